@@ -1,0 +1,4 @@
+//! Captures of gaussip calls.
+
+pub mod capture;
+pub mod page;

@@ -1,0 +1,4 @@
+//! Frames and their encapsulation, against known bytes and random ones.
+
+mod frames;
+mod zep;

@@ -1,0 +1,228 @@
+//! Groups of arguments that several commands take, each to be `#[command(flatten)]`ed.
+
+use std::io::{Write, stdout};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use directories::ProjectDirs;
+use gaussip_rbf::{ClassicShape, Profile};
+use serde::Serialize;
+
+use crate::output::{Output, Target};
+
+/// The highest bit rate whose packets fit a radio frame.
+const MAX_LINK_KBIT_S: u8 = 72;
+
+/// Arguments that parse but make no sense together. The program exits with 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(pub String);
+
+/// A value parser for numbers in `range`, whose complaint names the range and its `unit`.
+pub fn within<T>(
+    range: RangeInclusive<T>,
+    unit: &'static str,
+) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: std::str::FromStr + PartialOrd + std::fmt::Display + Clone,
+{
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        let (low, high) = (range.start(), range.end());
+        number.ok_or_else(|| format!("choose from {low} to {high} {unit}").trim_end().to_owned())
+    }
+}
+
+// The groups have plain comments: clap would show a doc comment as the help of the whole command.
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, clap::Args)]
+pub struct Codec {
+    /// The kind of sound
+    #[arg(long, value_enum, default_value_t = ProfileName::Speech)]
+    profile: ProfileName,
+
+    /// Audio bits a second, in kbit/s: 16 to 72, or up to 76 in a file
+    #[arg(long, value_name = "KBIT_S", default_value_t = 64, value_parser = within(16..=76u8, "kbit/s"))]
+    bitrate: u8,
+
+    #[command(flatten)]
+    classic: Classic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum ProfileName {
+    /// 16 kHz mono
+    Speech,
+    /// 48 kHz mono
+    Music,
+    /// The published network, at 48 kHz; streams one way, at a bit rate set by --spacing
+    Classic,
+}
+
+impl Codec {
+    /// The chosen profile, with the `classic` settings applied.
+    pub fn profile(&self) -> Result<Profile> {
+        ensure!(
+            self.profile == ProfileName::Classic || self.classic == Classic::default(),
+            WrongCall("the classic network's settings need --profile classic".into())
+        );
+        Ok(match self.profile {
+            ProfileName::Speech => Profile::Speech,
+            ProfileName::Music => Profile::Music,
+            ProfileName::Classic => Profile::Classic(self.classic.shape()?),
+        })
+    }
+
+    /// The bit rate of a file.
+    pub fn file_kbit_s(&self) -> u8 {
+        self.bitrate
+    }
+
+    /// The bit rate of a call, real or simulated.
+    pub fn link_kbit_s(&self) -> Result<u8> {
+        let kbit_s = self.bitrate;
+        let remedy = format!("choose a --bitrate from 16 to {MAX_LINK_KBIT_S} kbit/s");
+        ensure!(
+            kbit_s <= MAX_LINK_KBIT_S,
+            WrongCall(format!("{kbit_s} kbit/s does not fit a radio frame; {remedy}"))
+        );
+        Ok(kbit_s)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+struct Classic {
+    /// SN: samples between neighbouring Gaussians [default: 10]
+    #[arg(long, value_name = "SN", help_heading = CLASSIC, value_parser = within(1..=240u8, "samples"))]
+    spacing: Option<u8>,
+
+    /// s: the width of a Gaussian, in samples [default: SN/5]
+    #[arg(long, value_name = "S", help_heading = CLASSIC, value_parser = within(0.01..=255.0, "samples"))]
+    width: Option<f64>,
+
+    #[command(flatten)]
+    training: Training,
+}
+
+const CLASSIC: &str = "The classic network";
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+pub struct Training {
+    /// nu: the training coefficient [default: 0.1]
+    #[arg(long, value_name = "NU", help_heading = CLASSIC, value_parser = within(0.0001..=0.9999, ""))]
+    nu: Option<f64>,
+
+    /// Samples in the circular buffer [default: 160]
+    #[arg(long, value_name = "SAMPLES", help_heading = CLASSIC)]
+    buffer: Option<u16>,
+
+    /// Training cycles after each new sample [default: 10]
+    #[arg(long, value_name = "N", help_heading = CLASSIC)]
+    cycles: Option<u8>,
+}
+
+impl Classic {
+    fn shape(&self) -> Result<ClassicShape> {
+        let spacing = self.spacing.unwrap_or(ClassicShape::PUBLISHED.spacing);
+        self.training.shape(spacing, self.width.unwrap_or(f64::from(spacing) / 5.0))
+    }
+}
+
+impl Training {
+    /// The network with these settings, and Gaussians `spacing` samples apart and `width` wide.
+    pub fn shape(&self, spacing: u8, width: f64) -> Result<ClassicShape> {
+        let published = ClassicShape::PUBLISHED;
+        Ok(ClassicShape {
+            spacing,
+            width: (width * 256.0).round() as u16,
+            learning_rate: self
+                .nu
+                .map_or(published.learning_rate, |nu| (nu * 65_536.0).round() as u16),
+            buffer: self.buffer.unwrap_or(published.buffer),
+            cycles: self.cycles.unwrap_or(published.cycles),
+        })
+    }
+}
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, clap::Args)]
+pub struct Link {
+    /// Milliseconds from microphone to speaker, 22 to 200; each 10 more make room for one more copy
+    #[arg(long, value_name = "MS", default_value_t = 42, value_parser = within(22..=200u8, "ms"))]
+    delay: u8,
+
+    /// Send audio unencrypted, though still authenticated; both ends must ask for it
+    #[arg(long)]
+    pub plaintext: bool,
+
+    /// Write every frame to a capture, for `gaussip inspect` or Wireshark
+    #[arg(long, value_name = "FILE.pcapng")]
+    pub capture: Option<PathBuf>,
+
+    /// Write the keys that open the capture; whoever has both can hear the call
+    #[arg(long, value_name = "FILE")]
+    pub keylog: Option<PathBuf>,
+}
+
+impl Link {
+    /// The longest time from microphone to speaker.
+    pub fn delay(&self) -> Duration {
+        Duration::from_millis(self.delay.into())
+    }
+}
+
+#[expect(missing_docs)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Force {
+    /// Replace files that already exist
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl Force {
+    /// Checks that `path` may be written: it is none of `inputs`, and is new or may be replaced.
+    pub fn target(self, path: &Path, inputs: &[&Path]) -> Result<Target> {
+        Target::new(path, self.force, inputs)
+    }
+
+    /// Starts an output that appears at `path` only once it is committed.
+    pub fn create(self, path: &Path, inputs: &[&Path]) -> Result<Output> {
+        self.target(path, inputs)?.create()
+    }
+}
+
+#[expect(missing_docs)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Json {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Json {
+    /// Prints `result` on standard output: as JSON if that was asked for, else as it displays.
+    pub fn print(self, result: &(impl Serialize + std::fmt::Display)) -> Result<()> {
+        let text = if self.json { serde_json::to_string(result)? } else { result.to_string() };
+        writeln!(stdout(), "{}", text.trim_end()).context("cannot write to standard output")
+    }
+}
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Home {
+    /// The folder that holds the keys [default: `gaussip` in the platform's data folder]
+    #[arg(long, value_name = "DIR", env = "GAUSSIP_HOME")]
+    home: Option<PathBuf>,
+}
+
+impl Home {
+    /// The folder, which may not exist yet.
+    pub fn path(&self) -> Result<PathBuf> {
+        let platform = || Some(ProjectDirs::from("", "", "gaussip")?.data_local_dir().to_owned());
+        self.home.clone().or_else(platform).context("this user has no data folder; pass --home DIR")
+    }
+}

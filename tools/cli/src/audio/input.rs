@@ -1,0 +1,139 @@
+//! Audio at the rate that a command wants, whatever the file's.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::decoder::Decoder;
+use super::resampler::Resampler;
+use super::to_i16;
+
+/// A file or pipe, mixed down to one channel of 16-bit samples.
+///
+/// A mono 16-bit file that already has the wanted rate comes through bit for bit.
+pub struct MonoInput(ChannelsInput);
+
+impl MonoInput {
+    /// Opens `path`, or standard input for `-`, and waits for its first samples.
+    pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
+        ChannelsInput::start(path, rate_hz, true).map(Self)
+    }
+
+    /// About how many samples there will be, if the file says.
+    pub fn expected_samples(&self) -> Option<u64> {
+        self.0.expected
+    }
+
+    /// Fills `samples` and returns how many came from the file. Past its end they are zero.
+    pub fn read(&mut self, samples: &mut [i16]) -> Result<usize> {
+        self.0.read_as(samples, to_i16)
+    }
+
+    /// All the remaining samples.
+    pub fn read_to_end(mut self) -> Result<Vec<i16>> {
+        let (mut all, mut block) = (Vec::new(), [0; 4_096]);
+        while let count @ 1.. = self.read(&mut block)? {
+            all.extend_from_slice(&block[..count]);
+        }
+        Ok(all)
+    }
+}
+
+/// A file or pipe with all its channels, as finite samples with full scale at 1.0.
+pub struct ChannelsInput {
+    decoder: Decoder,
+    resampler: Option<Resampler>,
+    channels: usize,
+    expected: Option<u64>,
+    packet: Vec<f32>,
+    /// Converted samples, of which the first `served` have been read.
+    ready: Vec<f32>,
+    served: usize,
+    has_ended: bool,
+}
+
+impl ChannelsInput {
+    /// Opens `path`, or standard input for `-`, and waits for its first samples.
+    pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
+        Self::start(path, rate_hz, false)
+    }
+
+    /// How many channels are interleaved.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// About how many samples each channel will have, if the file says.
+    pub fn expected_samples(&self) -> Option<u64> {
+        self.expected
+    }
+
+    /// Fills `samples`, interleaved, and returns how many *a channel* came from the file. Past its
+    /// end they are zero.
+    pub fn read(&mut self, samples: &mut [f32]) -> Result<usize> {
+        Ok(self.read_as(samples, |sample| sample)? / self.channels)
+    }
+
+    fn start(path: &Path, rate_hz: u32, mix_down: bool) -> Result<Self> {
+        let (mut decoder, mut packet) = (Decoder::open(path)?, Vec::new());
+        decoder.next(&mut packet)?;
+        let channels = if mix_down { 1 } else { decoder.channels };
+        let resampler = (decoder.rate_hz != rate_hz)
+            .then(|| Resampler::new(decoder.rate_hz, rate_hz, channels))
+            .transpose()?;
+        let converted = |length| resampler.as_ref().map_or(length, |r| r.converted(length));
+        let mut input = Self {
+            expected: decoder.expected.map(converted),
+            decoder,
+            resampler,
+            channels,
+            packet,
+            ready: Vec::new(),
+            served: 0,
+            has_ended: false,
+        };
+        input.convert_packet()?;
+        Ok(input)
+    }
+
+    fn read_as<T: Copy>(&mut self, samples: &mut [T], convert: impl Fn(f32) -> T) -> Result<usize> {
+        while self.ready.len() - self.served < samples.len() && !self.has_ended {
+            self.refill()?;
+        }
+        let ready = &self.ready[self.served..];
+        let count = ready.len().min(samples.len());
+        samples.iter_mut().zip(ready).for_each(|(sample, &level)| *sample = convert(level));
+        samples[count..].fill(convert(0.0));
+        self.served += count;
+        Ok(count)
+    }
+
+    fn refill(&mut self) -> Result<()> {
+        self.ready.drain(..std::mem::take(&mut self.served));
+        if self.decoder.next(&mut self.packet)? {
+            return self.convert_packet();
+        }
+        self.has_ended = true;
+        self.resampler.take().map_or(Ok(()), |resampler| resampler.finish(&mut self.ready))
+    }
+
+    fn convert_packet(&mut self) -> Result<()> {
+        if self.channels != self.decoder.channels {
+            mix_down(&mut self.packet, self.decoder.channels);
+        }
+        match &mut self.resampler {
+            Some(resampler) => resampler.push(&self.packet, &mut self.ready)?,
+            None => self.ready.extend_from_slice(&self.packet),
+        }
+        Ok(())
+    }
+}
+
+fn mix_down(samples: &mut Vec<f32>, channels: usize) {
+    let length = samples.len() / channels;
+    for index in 0..length {
+        let sum: f32 = samples[index * channels..][..channels].iter().sum();
+        samples[index] = sum / channels as f32;
+    }
+    samples.truncate(length);
+}

@@ -1,0 +1,18 @@
+//! Audio files and pipes, streamed: any usual format in, 16-bit WAV out.
+
+mod decoder;
+mod input;
+mod resampler;
+mod wav;
+
+pub use input::{ChannelsInput, MonoInput};
+pub use wav::WavOutput;
+
+/// The 16-bit sample that 1.0 stands for.
+pub const FULL_SCALE: f32 = 32_768.0;
+
+/// The nearest 16-bit sample to `level`, where 1.0 is full scale. Louder levels clip.
+pub fn to_i16(level: f32) -> i16 {
+    let scaled = level * FULL_SCALE;
+    (scaled + 0.5f32.copysign(scaled)) as i16
+}

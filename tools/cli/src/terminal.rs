@@ -1,0 +1,36 @@
+//! What the user sees on standard error.
+//!
+//! Results go to standard output with `writeln!(stdout(), ..)?`, so that a closed pipe or a full
+//! disk is an error like any other. Everything else goes through [`note!`](crate::note).
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Like `eprintln!`, but carries on if nobody reads standard error.
+#[macro_export]
+macro_rules! note {
+    ($($argument:tt)*) => {{
+        let _ = ::std::io::Write::write_all(
+            &mut ::std::io::stderr(),
+            (::std::format!($($argument)*) + "\n").as_bytes(),
+        );
+    }};
+}
+
+/// A bar for work of `total` steps, if that is known. It shows only at a terminal, and clears
+/// itself when dropped.
+pub fn progress(label: &'static str, total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total), "{msg} {wide_bar} {percent:>3} %, {eta} left"),
+        None => (ProgressBar::no_length(), "{msg} {spinner} {elapsed}"),
+    };
+    bar.with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
+        .with_message(label)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// `text` with its control characters escaped, so that it cannot command a terminal.
+pub fn printable(text: &str) -> String {
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,5 @@
+//! The program, run as its users run it. One module for each topic.
+
+mod audio_files;
+mod program;
+mod support;

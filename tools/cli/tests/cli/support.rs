@@ -1,0 +1,71 @@
+//! A scratch folder to run the program in.
+
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use hound::{SampleFormat, WavSpec, WavWriter};
+use tempfile::TempDir;
+
+pub(crate) struct Scratch(TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("gaussip test ").tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The program with `arguments`, which are split at spaces. Its home is in the folder too.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gaussip"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env("GAUSSIP_HOME", self.path("home")).stdin(Stdio::null());
+        command
+    }
+
+    /// Runs the program, which must succeed, and returns its standard output.
+    #[track_caller]
+    pub(crate) fn succeeds(&self, arguments: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    /// Runs the program, which must exit with `code` and one line that contains `complaint`.
+    #[track_caller]
+    pub(crate) fn fails(&self, arguments: &str, code: i32, complaint: &str) {
+        let Output { status, stderr, .. } = self.command(arguments).output().unwrap();
+        let stderr = String::from_utf8_lossy(&stderr);
+        assert_eq!(status.code(), Some(code), "{arguments}: {stderr}");
+        assert!(stderr.lines().count() == 1 && stderr.contains(complaint), "{arguments}: {stderr}");
+    }
+
+    pub(crate) fn write_wav(&self, name: &str, rate_hz: u32, samples: &[i16]) -> PathBuf {
+        let spec = WavSpec {
+            channels: 1,
+            sample_rate: rate_hz,
+            bits_per_sample: 16,
+            sample_format: SampleFormat::Int,
+        };
+        let mut writer = WavWriter::create(self.path(name), spec).unwrap();
+        samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+        writer.finalize().unwrap();
+        self.path(name)
+    }
+}
+
+/// A tone that glides up from 200 Hz by 1 kHz a second, so that it matches itself at one lag only.
+pub(crate) fn glide(rate_hz: u32, samples: usize) -> Vec<i16> {
+    let level = |t: f64| 10_000.0 * (std::f64::consts::TAU * (200.0 + 500.0 * t) * t).sin();
+    (0..samples).map(|index| level(index as f64 / f64::from(rate_hz)).round() as i16).collect()
+}
+
+/// How far the difference between two signals lies below the first.
+pub(crate) fn snr_db(reference: &[i16], other: &[i16]) -> f64 {
+    let pairs = || reference.iter().zip(other).map(|(&a, &b)| (f64::from(a), f64::from(b)));
+    let signal: f64 = pairs().map(|(a, _)| a * a).sum();
+    let noise: f64 = pairs().map(|(a, b)| (a - b).powi(2)).sum();
+    10.0 * (signal / noise).log10()
+}

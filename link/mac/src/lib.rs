@@ -3,6 +3,9 @@
 //! [`Frame`] is a view of any frame's bytes, a stranger's included. [`DataHeader`] is the one
 //! header that this link sends. [`Radio`] is the hardware below, and [`zep`] carries frames over UDP.
 //!
+//! A call keeps to a [`SlotPlan`], which the follower times with a [`PeerClock`]. [`search`] finds a
+//! channel, [`agility`] leaves a bad one, and a [`Station`] has a radio act at the right times.
+//!
 //! ```
 //! use gaussip_mac::{DataHeader, Frame, FrameBuffer, ShortAddress, fcs};
 //!
@@ -22,17 +25,25 @@
 #![forbid(unsafe_code)]
 
 mod address;
+pub mod agility;
 mod channel;
+mod clock;
 pub mod fcs;
 mod frame;
 mod header;
 mod radio;
+pub mod search;
+mod slots;
+mod station;
 pub mod timing;
 pub mod zep;
 
 pub use address::{Address, PAN_ID, PanId, ShortAddress};
 pub use channel::{Channel, ChannelError};
+pub use clock::PeerClock;
 pub use frame::{Frame, FrameBuffer, FrameError, FrameType, MAX_FRAME_LEN, MIN_FRAME_LEN};
 pub use header::DataHeader;
 pub use radio::{Radio, RadioEvent, Reception};
+pub use slots::{SlotError, SlotPlan, TICK};
+pub use station::{Action, Command, Station, StationCounters, Traffic, TrafficKind};
 pub use timing::air_time;

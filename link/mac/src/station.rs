@@ -1,0 +1,301 @@
+//! Carries out timed commands on a [`Radio`], and restarts it when it fails.
+
+use core::time::Duration;
+
+use heapless::Vec;
+use serde::{Deserialize, Serialize};
+
+use crate::agility::BUSY_DBM;
+use crate::{Channel, FrameBuffer, Radio, RadioEvent, Reception, air_time, fcs};
+
+/// Commands that can wait: those of two ticks.
+const QUEUE_LEN: usize = 6;
+
+/// The time set aside for writing a frame to the radio: the longest at 5 MHz, and a margin.
+const LOAD_TIME: Duration = Duration::from_micros(260);
+
+/// A slot that would start later than this is given up, as it would run into the peer's.
+const SLOT_TOLERANCE: Duration = Duration::from_micros(300);
+
+/// A radio that has not reported a frame as sent this long after its end has hung.
+const SENT_TIMEOUT: Duration = Duration::from_millis(3);
+
+/// How often the radio is asked whether it is still set up.
+const CHECK_PERIOD: Duration = Duration::from_millis(100);
+
+/// Something for the radio to do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    /// When; for a frame, the time of its first bit.
+    pub at: Duration,
+    /// Where. The radio stays there afterwards, except after [`Action::Measure`].
+    pub channel: Channel,
+    /// What.
+    pub action: Action,
+}
+
+/// What a [`Command`] asks for. Frames end with their FCS.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Action {
+    /// Only tune.
+    Listen,
+    /// Read the channel's energy, and come back.
+    Measure,
+    /// Send on time, or not at all.
+    SendInSlot(FrameBuffer),
+    /// Send as soon as possible.
+    Send(FrameBuffer),
+    /// Send as soon as possible, unless the channel is busy.
+    SendIfClear(FrameBuffer),
+}
+
+impl Action {
+    /// The frame to send, if any.
+    pub fn frame(&self) -> Option<&FrameBuffer> {
+        match self {
+            Self::Listen | Self::Measure => None,
+            Self::SendInSlot(frame) | Self::Send(frame) | Self::SendIfClear(frame) => Some(frame),
+        }
+    }
+}
+
+/// Something that happened on the air.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Traffic {
+    /// When it ended.
+    pub end: Duration,
+    /// Where.
+    pub channel: Channel,
+    /// What.
+    pub kind: TrafficKind,
+}
+
+/// What a [`Traffic`] was.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TrafficKind {
+    /// This frame left.
+    Sent(FrameBuffer),
+    /// A frame arrived.
+    Heard(Reception),
+    /// An [`Action::Measure`] read this many dBm.
+    Energy(i8),
+}
+
+/// What went wrong at a [`Station`] so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StationCounters {
+    /// Times that the radio hung, reset or failed, and was started again.
+    pub restarts: u32,
+    /// Commands dropped because the host came too late for them.
+    pub missed: u32,
+}
+
+/// A radio with a queue of timed commands.
+///
+/// [`submit`](Self::submit) commands, and call [`poll`](Self::poll) whenever the radio's interrupt
+/// line is active or [`poll_at`](Self::poll_at) has come. Each call takes one short step, so read
+/// the clock again before the next.
+pub struct Station<R> {
+    radio: R,
+    channel: Channel,
+    /// Latest first.
+    queue: Vec<Command, QUEUE_LEN>,
+    state: State,
+    check_at: Duration,
+    counters: StationCounters,
+}
+
+enum State {
+    /// The radio needs a restart, at `check_at`.
+    Down,
+    Listening,
+    Loaded {
+        frame: FrameBuffer,
+        trigger_at: Duration,
+        in_slot: bool,
+    },
+    Sending {
+        frame: FrameBuffer,
+        end: Duration,
+    },
+}
+
+impl<R: Radio> Station<R> {
+    /// Takes a radio in any state; the first [`poll`](Self::poll) starts it.
+    pub fn new(radio: R) -> Self {
+        Self {
+            radio,
+            channel: Channel::FIRST,
+            queue: Vec::new(),
+            state: State::Down,
+            check_at: Duration::ZERO,
+            counters: StationCounters::default(),
+        }
+    }
+
+    /// Gives the radio back.
+    pub fn into_radio(self) -> R {
+        self.radio
+    }
+
+    /// The faults so far.
+    pub fn counters(&self) -> StationCounters {
+        self.counters
+    }
+
+    /// Queues a command. When the queue is full, the earliest gives way.
+    pub fn submit(&mut self, command: Command) {
+        if self.queue.is_full() {
+            self.queue.pop();
+            self.counters.missed += 1;
+        }
+        let place = self.queue.partition_point(|queued| queued.at > command.at);
+        self.queue.insert(place, command).expect("room was just made");
+    }
+
+    /// When [`poll`](Self::poll) next has work, unless the interrupt comes first.
+    pub fn poll_at(&self) -> Duration {
+        match &self.state {
+            State::Down => self.check_at,
+            State::Listening => self.next_command_at().unwrap_or(self.check_at).min(self.check_at),
+            State::Loaded { trigger_at, .. } => *trigger_at,
+            State::Sending { end, .. } => *end + SENT_TIMEOUT,
+        }
+    }
+
+    /// Takes one step. `interrupt` is when the line became active, if it is.
+    ///
+    /// A fault of the radio is counted and mended. The error is that of a restart that failed,
+    /// which later calls try again.
+    pub fn poll(
+        &mut self,
+        now: Duration,
+        interrupt: Option<Duration>,
+    ) -> Result<Option<Traffic>, R::Error> {
+        if matches!(self.state, State::Down) {
+            return if now >= self.check_at { self.restart(now).map(|()| None) } else { Ok(None) };
+        }
+        Ok(self.step(now, interrupt).unwrap_or_else(|Fault| {
+            self.counters.restarts += 1;
+            self.state = State::Down;
+            self.check_at = now;
+            None
+        }))
+    }
+
+    fn step(
+        &mut self,
+        now: Duration,
+        interrupt: Option<Duration>,
+    ) -> Result<Option<Traffic>, Fault> {
+        let due = now >= self.poll_at();
+        if due && matches!(self.state, State::Loaded { .. }) {
+            return self.trigger(now);
+        }
+        // A line that is stuck active must not keep the rest from running.
+        if let Some(traffic) = interrupt.map(|end| self.read(end)).transpose()?.flatten() {
+            return Ok(Some(traffic));
+        }
+        match self.state {
+            State::Sending { .. } if due => Err(Fault),
+            State::Listening if due => self.work(now),
+            _ => Ok(None),
+        }
+    }
+
+    fn restart(&mut self, now: Duration) -> Result<(), R::Error> {
+        self.check_at = now + CHECK_PERIOD;
+        self.radio.restart()?;
+        self.radio.tune(self.channel)?;
+        self.state = State::Listening;
+        Ok(())
+    }
+
+    fn read(&mut self, end: Duration) -> Result<Option<Traffic>, Fault> {
+        let channel = self.channel;
+        Ok(match self.radio.poll()? {
+            Some(RadioEvent::Received(reception)) => {
+                Some(Traffic { end, channel, kind: TrafficKind::Heard(reception) })
+            }
+            Some(RadioEvent::Sent) => match core::mem::replace(&mut self.state, State::Listening) {
+                State::Sending { frame, end } => {
+                    Some(Traffic { end, channel, kind: TrafficKind::Sent(frame) })
+                }
+                _ => return Err(Fault),
+            },
+            None => None,
+        })
+    }
+
+    fn next_command_at(&self) -> Option<Duration> {
+        let command = self.queue.last()?;
+        let tuning = if command.channel == self.channel { Duration::ZERO } else { R::TUNE_TIME };
+        let sending = command.action.frame().map(|_| tuning + LOAD_TIME + R::TRIGGER_TO_AIR);
+        Some(command.at.saturating_sub(sending.unwrap_or_default()))
+    }
+
+    fn work(&mut self, now: Duration) -> Result<Option<Traffic>, Fault> {
+        let due = self.next_command_at().filter(|&at| at <= now);
+        let command = due.and_then(|_| self.queue.pop());
+        let Some((due, Command { at, channel, action })) = due.zip(command) else {
+            self.check_at = now + CHECK_PERIOD;
+            self.radio.check()?;
+            return Ok(None);
+        };
+
+        let in_slot = matches!(action, Action::SendInSlot(_) | Action::Measure);
+        if in_slot && now > due + SLOT_TOLERANCE + LOAD_TIME {
+            self.counters.missed += 1;
+            return Ok(None);
+        }
+        let home = self.channel;
+        self.tune(channel)?;
+        match action {
+            Action::Listen => {}
+            Action::Measure => {
+                let kind = TrafficKind::Energy(self.radio.energy()?);
+                self.tune(home)?;
+                return Ok(Some(Traffic { end: now, channel, kind }));
+            }
+            Action::SendIfClear(_) if self.radio.energy()? > BUSY_DBM => {}
+            Action::SendInSlot(frame) | Action::Send(frame) | Action::SendIfClear(frame) => {
+                self.radio.load(fcs::strip(&frame))?;
+                let trigger_at = at.saturating_sub(R::TRIGGER_TO_AIR);
+                self.state = State::Loaded { frame, trigger_at, in_slot };
+            }
+        }
+        Ok(None)
+    }
+
+    fn trigger(&mut self, now: Duration) -> Result<Option<Traffic>, Fault> {
+        if let State::Loaded { frame, trigger_at, in_slot } =
+            core::mem::replace(&mut self.state, State::Listening)
+        {
+            if in_slot && now > trigger_at + SLOT_TOLERANCE {
+                self.counters.missed += 1;
+                return Ok(None);
+            }
+            self.radio.trigger()?;
+            let end = now + R::TRIGGER_TO_AIR + air_time(frame.len());
+            self.state = State::Sending { frame, end };
+        }
+        Ok(None)
+    }
+
+    fn tune(&mut self, channel: Channel) -> Result<(), Fault> {
+        if channel != self.channel {
+            self.channel = channel;
+            self.radio.tune(channel)?;
+        }
+        Ok(())
+    }
+}
+
+/// The radio failed. How does not matter, since the remedy is always a restart.
+struct Fault;
+
+impl<E: core::error::Error> From<E> for Fault {
+    fn from(_: E) -> Self {
+        Self
+    }
+}

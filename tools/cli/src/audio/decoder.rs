@@ -31,6 +31,8 @@ pub(super) struct Decoder {
     pub(super) expected: Option<u64>,
     /// Whether `expected` is a promise, not an estimate.
     is_exact: bool,
+    /// Whether only the end of the file marks the end of the audio.
+    is_open_ended: bool,
     decoded: u64,
     /// Both are zero until the first packet has been decoded.
     pub(super) rate_hz: u32,
@@ -58,11 +60,13 @@ impl Decoder {
         let format = container.format_info().format;
         let is_raw = [FORMAT_ID_WAVE, FORMAT_ID_AIFF].contains(&format);
         let is_unset = |&length: &u64| is_raw && is_unset(length, parameters);
+        let expected = track.num_frames.filter(|length| !is_unset(length));
         Ok(Self {
             name,
             codec,
             track_id: track.id,
-            expected: track.num_frames.filter(|length| !is_unset(length)),
+            expected,
+            is_open_ended: is_raw && expected.is_none(),
             // An MP3 counts its samples only in the tag that also gives its padding.
             is_exact: is_raw || format == FORMAT_ID_FLAC || track.padding.is_some(),
             container,
@@ -80,7 +84,7 @@ impl Decoder {
                 Ok(Some(packet)) if packet.track_id == self.track_id => packet,
                 Ok(Some(_)) => continue,
                 Ok(None) => return self.check_length().map(|()| false),
-                Err(Error::IoError(e)) if e.kind() == UnexpectedEof && self.expected.is_none() => {
+                Err(Error::IoError(e)) if e.kind() == UnexpectedEof && self.is_open_ended => {
                     return self.check_length().map(|()| false);
                 }
                 Err(error) => return Err(explain(&self.name, error)),
@@ -148,6 +152,6 @@ fn explain(name: &str, error: Error) -> anyhow::Error {
         Error::ResetRequired => {
             anyhow!("{name} chains several streams; convert it to one WAV file")
         }
-        error => anyhow!("{name} is damaged ({error}); copy or export it again"),
+        error => anyhow!("{name} is damaged or cut off ({error}); copy or export it again"),
     }
 }

@@ -1,6 +1,9 @@
 //! Reading audio.
 
-use gaussip::audio::MonoInput;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gaussip::audio::{ChannelsInput, MonoInput};
 
 use crate::support::{Scratch, glide, snr_db};
 
@@ -33,5 +36,100 @@ fn one_sample_stays_one_sample() {
     for rate_hz in [16_000, 44_100, 96_000] {
         let path = scratch.write_wav("in.wav", rate_hz, &[9_000]);
         assert_eq!(MonoInput::open(&path, 16_000).unwrap().read_to_end().unwrap().len(), 1);
+    }
+}
+
+/// Each file of `tests/audio`, and how far below the glide its coding error lies at least.
+const FORMATS: [(&str, f64); 10] = [
+    ("8-bit.wav", 30.0),
+    ("24-bit-stereo.wav", 70.0),
+    ("32-bit.wav", 70.0),
+    ("float.wav", 70.0),
+    ("ffmpeg-pipe.wav", 70.0),
+    ("sox-pipe.wav", 70.0),
+    ("glide.aiff", 70.0),
+    ("glide.flac", 70.0),
+    ("glide.ogg", 20.0),
+    ("glide.mp3", 20.0),
+];
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/audio").join(name)
+}
+
+fn read(path: &Path) -> Result<Vec<i16>, String> {
+    MonoInput::open(path, 16_000).and_then(MonoInput::read_to_end).map_err(|e| format!("{e:#}"))
+}
+
+#[test]
+fn every_format_gives_the_same_sound() {
+    for (name, least_db) in FORMATS {
+        let heard = read(&sample(name)).unwrap();
+        let snr = snr_db(&glide(16_000, 4_000)[400..3_600], &heard[400..3_600]);
+        assert!(heard.len() == 4_000 && snr > least_db, "{name}: {}, {snr} dB", heard.len());
+    }
+}
+
+#[test]
+fn m4a_gives_the_sound_after_the_encoders_lead_in() {
+    let heard = read(&sample("glide.m4a")).unwrap();
+    let lead_in = 1_024 * 16_000 / 44_100;
+    assert!(snr_db(&glide(16_000, 4_000)[400..3_600], &heard[lead_in + 400..]) > 15.0);
+}
+
+#[test]
+fn nan_is_silence_and_infinity_is_full_scale() {
+    let scratch = Scratch::new();
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: 16_000,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut writer = hound::WavWriter::create(scratch.path("in.wav"), spec).unwrap();
+    for sample in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.25] {
+        writer.write_sample(sample).unwrap();
+    }
+    writer.finalize().unwrap();
+    assert_eq!(read(&scratch.path("in.wav")).unwrap(), [0, i16::MAX, i16::MIN, 8_192]);
+}
+
+#[test]
+fn channels_stay_apart_when_asked_for() {
+    let mut input = ChannelsInput::open(&sample("24-bit-stereo.wav"), 16_000).unwrap();
+    let mut samples = vec![1.0; 10_000];
+    assert_eq!((input.channels(), input.read(&mut samples).unwrap()), (2, 4_000));
+    assert!(samples.chunks(2).all(|pair| pair[0] == pair[1]));
+    assert!(samples[8_000..].iter().all(|&sample| sample == 0.0));
+}
+
+#[test]
+fn damaged_files_give_samples_or_an_error() {
+    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    for name in FORMATS.map(|(name, _)| name).into_iter().chain(["glide.m4a"]) {
+        for _ in 0..40 {
+            let mut bytes = fs::read(sample(name)).unwrap();
+            // Half the damage falls on the header.
+            let reach = if random.bool() { 64 } else { bytes.len() };
+            bytes[random.usize(..reach)] = random.u8(..);
+            fs::write(scratch.path(name), &bytes).unwrap();
+            if let Err(complaint) = read(&scratch.path(name)) {
+                assert!(complaint.contains(name), "{complaint}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cut_off_file_is_named_as_such() {
+    let scratch = Scratch::new();
+    let whole_files = FORMATS.iter().map(|&(name, _)| name).filter(|name| !name.contains("pipe"));
+    for name in whole_files.chain(["glide.m4a"]) {
+        let bytes = fs::read(sample(name)).unwrap();
+        for length in [bytes.len() / 2, bytes.len() * 9 / 10, bytes.len() - 10] {
+            fs::write(scratch.path(name), &bytes[..length]).unwrap();
+            let complaint = read(&scratch.path(name)).map(|samples| samples.len()).unwrap_err();
+            assert!(complaint.contains("cut off"), "{complaint}");
+        }
     }
 }

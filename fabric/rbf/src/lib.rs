@@ -3,13 +3,19 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod classic;
+mod exact;
 mod fast;
+mod fixed;
 mod math;
 mod network;
 mod profile;
 mod window;
 
+pub use classic::{ClassicTables, ClassicTrainer};
+pub use exact::{CARRIER_TABLES, CarrierTables, ExactNetwork};
 pub use fast::FastNetwork;
+pub use fixed::FixedPoint;
 pub use network::Network;
-pub use profile::{ClassicShape, MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Profile};
+pub use profile::{ClassicShape, MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Profile, ShapeError};
 pub use window::window_rise;

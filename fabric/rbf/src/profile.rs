@@ -59,7 +59,7 @@ impl Profile {
     pub const fn lag_samples(self) -> usize {
         match self {
             Self::Speech | Self::Music => self.overlap_samples(),
-            Self::Classic(shape) => shape.buffer as usize + shape.spacing as usize,
+            Self::Classic(shape) => (shape.leading_weights() + 1) * shape.spacing as usize,
         }
     }
 }
@@ -83,4 +83,77 @@ impl ClassicShape {
     /// SN 10, s = SN/5, nu 0.1, a buffer of 160 samples and 10 cycles.
     pub const PUBLISHED: Self =
         Self { spacing: 10, width: 512, learning_rate: 6_554, buffer: 160, cycles: 10 };
+
+    /// The closest spacing.
+    pub const MIN_SPACING: u8 = 2;
+    /// The widest spacing.
+    pub const MAX_SPACING: u8 = 80;
+    /// The longest buffer: one frame.
+    pub const MAX_BUFFER: u16 = MAX_FRAME_SAMPLES as u16;
+    /// The most training cycles, which bounds the work for each sample.
+    pub const MAX_CYCLES: u8 = 100;
+
+    /// Whether this shape can be a [`Profile`]. Check every shape from a user, a file or a peer:
+    /// the networks panic on one that fails.
+    pub fn check(self) -> Result<(), ShapeError> {
+        self.check_ranges()?;
+        if !MAX_FRAME_SAMPLES.is_multiple_of(self.spacing.into()) {
+            return Err(ShapeError::UnevenSpacing(self.spacing));
+        }
+        Ok(())
+    }
+
+    /// Weights at the start of the first frame that are zero, because the buffer is still filling.
+    pub const fn leading_weights(self) -> usize {
+        self.buffer.div_ceil(self.spacing as u16) as usize
+    }
+
+    pub(crate) fn check_ranges(self) -> Result<(), ShapeError> {
+        if !(Self::MIN_SPACING..=Self::MAX_SPACING).contains(&self.spacing) {
+            Err(ShapeError::Spacing(self.spacing))
+        } else if self.width == 0 {
+            Err(ShapeError::Width)
+        } else if self.learning_rate == 0 {
+            Err(ShapeError::LearningRate)
+        } else if !(self.spacing.into()..=Self::MAX_BUFFER).contains(&self.buffer) {
+            Err(ShapeError::Buffer(self.buffer))
+        } else if !(1..=Self::MAX_CYCLES).contains(&self.cycles) {
+            Err(ShapeError::Cycles(self.cycles))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Why a [`ClassicShape`] is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ShapeError {
+    /// The spacing is out of range.
+    #[error(
+        "a spacing of {0} is out of range; use {min} to {max} samples",
+        min = ClassicShape::MIN_SPACING,
+        max = ClassicShape::MAX_SPACING
+    )]
+    Spacing(u8),
+    /// A frame would hold no whole number of weights.
+    #[error(
+        "a spacing of {0} does not divide a frame of {MAX_FRAME_SAMPLES} samples; \
+         use one that does, such as 10, 12, 16, 20, 30 or 40"
+    )]
+    UnevenSpacing(u8),
+    /// The width is zero.
+    #[error("the width is zero; use at least 0.004 samples")]
+    Width,
+    /// The training coefficient is zero.
+    #[error("a learning rate of zero learns nothing; use one between 0 and 1, such as 0.1")]
+    LearningRate,
+    /// The buffer is out of range.
+    #[error(
+        "a buffer of {0} is out of range; use from the spacing up to {max} samples",
+        max = ClassicShape::MAX_BUFFER
+    )]
+    Buffer(u16),
+    /// The number of cycles is out of range.
+    #[error("{0} training cycles are out of range; use 1 to {max}", max = ClassicShape::MAX_CYCLES)]
+    Cycles(u8),
 }

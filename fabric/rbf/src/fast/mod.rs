@@ -4,21 +4,25 @@ mod fft;
 mod mdct;
 
 use self::mdct::Mdct;
+use crate::classic::ClassicNetwork;
 use crate::{Network, Profile};
 
 static SPEECH: Mdct<{ Profile::Speech.weights() / 8 }> = Mdct::new();
 static MUSIC: Mdct<{ Profile::Music.weights() / 8 }> = Mdct::new();
 
-/// The network in single-precision floating point. Its tables are constants.
+/// The network in single-precision floating point, with constant tables.
+///
+/// `classic` has no faster form, and runs in its exact integers.
 #[derive(Clone, Debug)]
 pub struct FastNetwork {
     profile: Profile,
+    classic: Option<ClassicNetwork>,
 }
 
 impl FastNetwork {
     /// A network that has seen no samples.
     pub fn new(profile: Profile) -> Self {
-        Self { profile }
+        Self { profile, classic: ClassicNetwork::of(profile) }
     }
 }
 
@@ -28,18 +32,18 @@ impl Network for FastNetwork {
     }
 
     fn train(&mut self, block: &[i16], weights: &mut [f32]) {
-        match self.profile {
-            Profile::Speech => SPEECH.forward(block, weights),
-            Profile::Music => MUSIC.forward(block, weights),
-            Profile::Classic(_) => panic!("the classic network has no carriers"),
+        match (&mut self.classic, self.profile) {
+            (Some(classic), _) => classic.train(block, weights),
+            (None, Profile::Speech) => SPEECH.forward(block, weights),
+            (None, _) => MUSIC.forward(block, weights),
         }
     }
 
     fn synthesise(&mut self, weights: &[f32], block: &mut [f32]) {
-        match self.profile {
-            Profile::Speech => SPEECH.inverse(weights, block),
-            Profile::Music => MUSIC.inverse(weights, block),
-            Profile::Classic(_) => panic!("the classic network has no carriers"),
+        match (&mut self.classic, self.profile) {
+            (Some(classic), _) => classic.synthesise(weights, block),
+            (None, Profile::Speech) => SPEECH.inverse(weights, block),
+            (None, _) => MUSIC.inverse(weights, block),
         }
     }
 }

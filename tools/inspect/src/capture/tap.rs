@@ -8,7 +8,37 @@ const CHANNEL: u16 = 3;
 const LINK_QUALITY: u16 = 10;
 
 const FCS_16_BIT: u8 = 1;
+const FCS_32_BIT: u8 = 2;
 const ALIGNMENT: usize = 4;
+
+/// The lengths that a header states.
+pub(super) struct Lengths {
+    pub(super) header: usize,
+    pub(super) fcs: usize,
+}
+
+/// Reads the header at the start of `record` into `sighting`.
+pub(super) fn parse(record: &[u8], sighting: &mut Sighting) -> Option<Lengths> {
+    let &[0, _, low, high] = record.first_chunk()? else { return None };
+    let mut lengths = Lengths { header: u16::from_le_bytes([low, high]).into(), fcs: 0 };
+    let mut fields = record.get(4..lengths.header)?;
+    while let Some((&[kind_low, kind_high, low, high], rest)) = fields.split_first_chunk() {
+        let length = usize::from(u16::from_le_bytes([low, high]));
+        match (u16::from_le_bytes([kind_low, kind_high]), rest.get(..length)?) {
+            (FCS_TYPE, [FCS_16_BIT]) => lengths.fcs = 2,
+            (FCS_TYPE, [FCS_32_BIT]) => lengths.fcs = 4,
+            (SIGNAL_STRENGTH, &[a, b, c, d]) => {
+                let dbm = f32::from_le_bytes([a, b, c, d]);
+                sighting.rssi_dbm = dbm.is_finite().then_some(dbm);
+            }
+            (CHANNEL, &[channel, 0, _]) => sighting.channel = Some(channel),
+            (LINK_QUALITY, &[lqi]) => sighting.lqi = Some(lqi),
+            _ => {}
+        }
+        fields = rest.get(length.next_multiple_of(ALIGNMENT)..)?;
+    }
+    Some(lengths)
+}
 
 /// Replaces the contents of `record` with a header for a frame that ends in a 16-bit FCS.
 pub(super) fn emit(sighting: &Sighting, record: &mut Vec<u8>) {

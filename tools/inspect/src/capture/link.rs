@@ -14,12 +14,20 @@ static LONG_FCS: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Link {
     /// A header of a fixed length, the frame, and an FCS of a fixed length.
-    Radio { header: usize, fcs: usize },
+    Radio {
+        header: usize,
+        fcs: usize,
+    },
     Tap,
     /// ZEP in UDP, after a header that holds an EtherType.
-    Framed { header: usize, ether_type_at: usize },
+    Framed {
+        header: usize,
+        ether_type_at: usize,
+    },
     /// ZEP in UDP, after a header that says nothing of use.
-    Ip { header: usize },
+    Ip {
+        header: usize,
+    },
 }
 
 impl Link {

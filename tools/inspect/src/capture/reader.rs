@@ -259,7 +259,7 @@ impl<E, V: FnMut(Record<'_>) -> Result<(), E>> Reader<V> {
     }
 
     fn file_header(&mut self, bytes: &[u8]) -> Result<(usize, Parser), Stop<E>> {
-        match bytes.first_chunk().ok_or(Stop::Needs(MAGIC_LEN))? {
+        match bytes.first_chunk::<MAGIC_LEN>().ok_or(Stop::Needs(MAGIC_LEN))? {
             magic if *magic == SECTION_HEADER_BLOCK.to_le_bytes() => {
                 self.info.format = "pcapng";
                 let (rest, parser) = PcapNgParser::new(bytes)?;
@@ -363,7 +363,8 @@ impl<E, V: FnMut(Record<'_>) -> Result<(), E>> Reader<V> {
         let mut sighting = Sighting { end: self.last_time, ..Sighting::default() };
         let link = self.links.get(packet.interface).copied().flatten();
         let original_len = packet.original_len as usize;
-        let Some(frame) = link.and_then(|link| link.unwrap(packet.data, original_len, &mut sighting))
+        let Some(frame) =
+            link.and_then(|link| link.unwrap(packet.data, original_len, &mut sighting))
         else {
             self.info.other_packets += 1;
             return Ok(());

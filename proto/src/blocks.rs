@@ -2,8 +2,10 @@
 
 use gaussip_rbf::{MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Network, Profile};
 
+use crate::signal::to_sample;
+
 /// `classic` overlaps by its spacing, which is at most this.
-const MAX_OVERLAP_SAMPLES: usize = MAX_BLOCK_SAMPLES - MAX_FRAME_SAMPLES;
+pub(crate) const MAX_OVERLAP_SAMPLES: usize = MAX_BLOCK_SAMPLES - MAX_FRAME_SAMPLES;
 
 /// Trains the network on each frame, together with the end of the frame before it.
 #[derive(Clone, Debug)]
@@ -47,9 +49,14 @@ impl Synthesiser {
 
     /// Writes the next [`Profile::frame_samples`] samples, clipped at full scale.
     pub fn play(&mut self, network: &mut impl Network, weights: &[f32], frame: &mut [i16]) {
-        let tail = &mut self.tail[..self.profile.overlap_samples()];
         let block = &mut [0.0; MAX_BLOCK_SAMPLES][..self.profile.block_samples()];
         network.synthesise(weights, block);
+        self.add(block, frame);
+    }
+
+    /// Overlaps a synthesised block with the one before it.
+    pub(crate) fn add(&mut self, block: &mut [f32], frame: &mut [i16]) {
+        let tail = self.tail();
         for (sample, earlier) in block.iter_mut().zip(&*tail) {
             *sample += earlier;
         }
@@ -58,11 +65,9 @@ impl Synthesiser {
             *out = to_sample(sample);
         }
     }
-}
 
-/// Rounds to the nearest 16-bit sample, and clips.
-pub(crate) fn to_sample(value: f32) -> i16 {
-    // Adding 1.5 * 2^23 leaves the rounded integer in the low bits. Unlike a cast, it vectorises.
-    const ROUNDER: f32 = 12_582_912.0;
-    (value.clamp(f32::from(i16::MIN), f32::from(i16::MAX)) + ROUNDER).to_bits() as i16
+    /// The last block's share of the next frame.
+    pub(crate) fn tail(&mut self) -> &mut [f32] {
+        &mut self.tail[..self.profile.overlap_samples()]
+    }
 }

@@ -1,0 +1,29 @@
+//! Arithmetic on runs of samples.
+
+/// Sums kept apart in a dot product, so that the compiler may use vector instructions.
+const LANES: usize = 8;
+
+/// The dot product over the shorter of the two.
+#[inline]
+pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let length = left.len().min(right.len());
+    let (left, left_rest) = left[..length].as_chunks::<LANES>();
+    let (right, right_rest) = right[..length].as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    for (left, right) in left.iter().zip(right) {
+        for lane in 0..LANES {
+            sums[lane] += left[lane] * right[lane];
+        }
+    }
+    let rest: f32 = left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum();
+    let [a, b, c, d, e, f, g, h] = sums;
+    ((a + e) + (c + g)) + ((b + f) + (d + h)) + rest
+}
+
+/// Rounds to the nearest 16-bit sample, and clips.
+#[inline]
+pub(crate) fn to_sample(value: f32) -> i16 {
+    // Adding 1.5 * 2^23 leaves the rounded integer in the low bits. Unlike a cast, it vectorises.
+    const ROUNDER: f32 = 12_582_912.0;
+    (value.clamp(f32::from(i16::MIN), f32::from(i16::MAX)) + ROUNDER).to_bits() as i16
+}

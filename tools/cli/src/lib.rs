@@ -21,5 +21,6 @@ pub mod args;
 pub mod audio;
 pub mod input;
 pub mod interrupt;
+pub mod keys;
 pub mod output;
 pub mod terminal;

@@ -77,12 +77,12 @@ impl ChannelWatch {
 
     /// Counts a tick. Returns where to move, once loss on `current` has stayed high.
     ///
-    /// `random` breaks ties, so that two pairs which disturb each other choose differently.
+    /// `tie_break` picks among equal channels, so that two pairs can choose differently.
     pub fn handle_tick(
         &mut self,
         current: Channel,
         reply_expected: bool,
-        random: impl FnOnce() -> u8,
+        tie_break: u8,
     ) -> Option<Channel> {
         self.ticks += 1;
         self.expected += u32::from(reply_expected);
@@ -98,7 +98,7 @@ impl ChannelWatch {
         self.patience = (2 * self.patience).min(LONGEST_PATIENCE);
         self.trouble.iter_mut().for_each(|trouble| *trouble -= *trouble / 4);
         self.blame(current, 8);
-        let first = usize::from(random());
+        let first = usize::from(tie_break);
         (first..first + Channel::COUNT)
             .map(Channel::from_index)
             .filter(|&channel| channel != current)
@@ -259,7 +259,7 @@ mod tests {
                 if let Some(channel) = watch.poll_survey() {
                     watch.handle_energy(channel, if channel.index() >= 13 { -60 } else { -90 });
                 }
-                watch.handle_tick(current, true, || 0)
+                watch.handle_tick(current, true, 0)
             });
             assert_eq!(target.is_some(), moves);
             assert!(target.is_none_or(|target| (6..10).contains(&target.index())));

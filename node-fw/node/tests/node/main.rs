@@ -1,0 +1,6 @@
+//! Whole nodes on a simulated network. Those on simulated radios are tested in `gaussip-sim`.
+
+mod calls;
+mod echo;
+mod jitter;
+mod pair;

@@ -96,7 +96,7 @@ impl Codec {
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 struct Classic {
     /// SN: samples between neighbouring Gaussians [default: 10]
-    #[arg(long, value_name = "SN", help_heading = CLASSIC, value_parser = within(1..=240u8, "samples"))]
+    #[arg(long, value_name = "SN", help_heading = CLASSIC)]
     spacing: Option<u8>,
 
     /// s: the width of a Gaussian, in samples [default: SN/5]
@@ -128,15 +128,18 @@ pub struct Training {
 impl Classic {
     fn shape(&self) -> Result<ClassicShape> {
         let spacing = self.spacing.unwrap_or(ClassicShape::PUBLISHED.spacing);
-        self.training.shape(spacing, self.width.unwrap_or(f64::from(spacing) / 5.0))
+        let shape = self.training.shape(spacing, self.width.unwrap_or(f64::from(spacing) / 5.0));
+        shape.check().map_err(|error| WrongCall(error.to_string()))?;
+        Ok(shape)
     }
 }
 
 impl Training {
     /// The network with these settings, and Gaussians `spacing` samples apart and `width` wide.
-    pub fn shape(&self, spacing: u8, width: f64) -> Result<ClassicShape> {
+    /// It has not been checked.
+    pub fn shape(&self, spacing: u8, width: f64) -> ClassicShape {
         let published = ClassicShape::PUBLISHED;
-        Ok(ClassicShape {
+        ClassicShape {
             spacing,
             width: (width * 256.0).round() as u16,
             learning_rate: self
@@ -144,7 +147,7 @@ impl Training {
                 .map_or(published.learning_rate, |nu| (nu * 65_536.0).round() as u16),
             buffer: self.buffer.unwrap_or(published.buffer),
             cycles: self.cycles.unwrap_or(published.cycles),
-        })
+        }
     }
 }
 

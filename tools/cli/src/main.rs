@@ -19,6 +19,12 @@ const WRONG_CALL: u8 = 2;
 /// Private, live audio over small radios or UDP
 #[derive(Parser)]
 #[command(name = "gaussip", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  gaussip demo                      Hear two simulated boards talk through loss
+  gaussip pair --listen             Pair once; it prints the other person's command
+  gaussip listen                    Wait for a call
+  gaussip call NAME                 Call a paired peer
+  gaussip COMMAND --help            More about a command")]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

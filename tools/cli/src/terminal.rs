@@ -34,3 +34,27 @@ pub fn printable(text: &str) -> String {
         |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(escape).collect()
 }
+
+/// A [`progress`] bar for work on frames. A frame takes microseconds, too few to spend on the
+/// bar's clock, so the bar hears of them in batches.
+pub struct FrameProgress {
+    bar: ProgressBar,
+    frames: u64,
+}
+
+impl FrameProgress {
+    const BATCH: u64 = 32;
+
+    /// A bar for `total` frames, if that is known.
+    pub fn new(label: &'static str, total: Option<u64>) -> Self {
+        Self { bar: progress(label, total), frames: 0 }
+    }
+
+    /// Counts one frame.
+    pub fn advance(&mut self) {
+        self.frames += 1;
+        if self.frames.is_multiple_of(Self::BATCH) {
+            self.bar.set_position(self.frames);
+        }
+    }
+}

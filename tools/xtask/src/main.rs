@@ -1,5 +1,6 @@
 //! Set-up and developer tasks. Run `cargo xtask --help`.
 
+mod dist;
 mod packages;
 mod python;
 mod test;
@@ -21,6 +22,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Pack the program, its manual and its completions into an archive under target/dist
+    Dist,
     /// Check formatting, lints and types, then run every test
     Test(test::Args),
 }
@@ -41,6 +44,7 @@ fn run(task: Task) -> Result<()> {
     sh.change_dir(root.context("xtask lies two folders below the workspace")?);
     match task {
         Task::Demo { arguments } => demo(&sh, &arguments),
+        Task::Dist => dist::run(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }
 }

@@ -1,9 +1,13 @@
 //! One module for each command: its arguments, and a `run` that takes them.
 
 mod completions;
+mod decode;
+mod encode;
 mod forget;
+mod manual;
 mod pair;
 mod peers;
+mod tune;
 
 use anyhow::Result;
 
@@ -13,6 +17,10 @@ pub(crate) enum Command {
     Pair(pair::Args),
     Peers(peers::Args),
     Forget(forget::Args),
+    Encode(encode::Args),
+    Decode(decode::Args),
+    Tune(tune::Args),
+    Manual(manual::Args),
     Completions(completions::Args),
 }
 
@@ -22,6 +30,10 @@ impl Command {
             Self::Pair(args) => pair::run(args),
             Self::Peers(args) => peers::run(args),
             Self::Forget(args) => forget::run(args),
+            Self::Encode(args) => encode::run(args),
+            Self::Decode(args) => decode::run(args),
+            Self::Tune(args) => tune::run(args),
+            Self::Manual(args) => manual::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,5 +1,7 @@
 //! The program, run as its users run it. One module for each topic.
 
 mod audio_files;
+mod files;
 mod program;
 mod support;
+mod tune;

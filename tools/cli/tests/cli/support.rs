@@ -1,7 +1,9 @@
 //! A scratch folder to run the program in.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
 use tempfile::TempDir;
@@ -42,6 +44,27 @@ impl Scratch {
         assert!(stderr.lines().count() == 1 && stderr.contains(complaint), "{arguments}: {stderr}");
     }
 
+    /// The names in the folder, sorted.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// The samples of a mono WAV file, whose rate must be `rate_hz`.
+    #[track_caller]
+    pub(crate) fn read_wav(&self, name: &str, rate_hz: u32) -> Vec<i16> {
+        let reader = hound::WavReader::open(self.path(name)).unwrap();
+        assert_eq!((reader.spec().channels, reader.spec().sample_rate), (1, rate_hz));
+        reader.into_samples().map(Result::unwrap).collect()
+    }
+
     pub(crate) fn write_wav(&self, name: &str, rate_hz: u32, samples: &[i16]) -> PathBuf {
         let spec = WavSpec {
             channels: 1,
@@ -68,4 +91,24 @@ pub(crate) fn snr_db(reference: &[i16], other: &[i16]) -> f64 {
     let signal: f64 = pairs().map(|(a, _)| a * a).sum();
     let noise: f64 = pairs().map(|(a, b)| (a - b).powi(2)).sum();
     10.0 * (signal / noise).log10()
+}
+
+/// Polls `condition`, with patience enough for a loaded machine.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[cfg(unix)]
+pub(crate) fn press_ctrl_c(child: &std::process::Child) {
+    signal(child, rustix::process::Signal::INT);
+}
+
+#[cfg(unix)]
+pub(crate) fn signal(child: &std::process::Child, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }

@@ -1,0 +1,112 @@
+// The audio chip's data lines, with a FIFO each way between MCLK and the bus clock.
+module audio_port (
+  input  logic        clk_i,
+  input  logic        rst_i,
+  input  logic [31:0] time_i,
+
+  input  logic        read_i,
+  input  logic        write_i,
+  input  logic [15:0] address_i,
+  input  logic [15:0] write_data_i,
+  output logic [31:0] read_data_o,
+
+  input  logic        clk_audio_i,
+  output logic        bclk_o,
+  output logic        lrc_o,
+  output logic        pbdat_o,
+  input  logic        recdat_i
+);
+  localparam int AddressBits = $clog2(reg_pkg::FIFO_SAMPLES);
+
+  logic run_q, fast_q, loop_q;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      {run_q, fast_q, loop_q} <= '0;
+    end else if (write_i && address_i == reg_pkg::AUDIO) begin
+      run_q <= write_data_i[reg_pkg::AUDIO_RUN];
+      fast_q <= write_data_i[reg_pkg::AUDIO_FAST];
+      loop_q <= write_data_i[reg_pkg::AUDIO_LOOP];
+    end
+  end
+
+  // The audio side. A stop is its reset. Events cross to the bus side as changes of a level.
+  logic audio_run, audio_fast, audio_loop, frame, capture_full, playback_empty;
+  logic [2:0] events_q;
+  logic [31:0] recorded;
+  logic [15:0] playback;
+
+  synchroniser #(.Width(3)) u_settings (
+    .clk_i(clk_audio_i), .data_i({run_q, fast_q, loop_q}),
+    .data_o({audio_run, audio_fast, audio_loop})
+  );
+
+  i2s_master u_i2s (
+    .clk_i(clk_audio_i), .rst_i(!audio_run), .fast_i(audio_fast),
+    .frame_o(frame), .recorded_o(recorded), .sample_i(playback_empty ? 16'd0 : playback),
+    .bclk_o, .lrc_o, .data_o(pbdat_o), .data_i(audio_loop ? pbdat_o : recdat_i)
+  );
+
+  always_ff @(posedge clk_audio_i) begin
+    if (!audio_run) events_q <= '0;
+    else if (frame) events_q <= events_q ^ {1'b1, capture_full, playback_empty};
+  end
+
+  // The bus side stays in reset until the audio side has left it.
+  logic running, stopped, read_levels, write_playback, capture_empty, playback_full;
+  logic sampled, overrun, underrun, overrun_q, underrun_q, overflow_q;
+  logic [2:0] events, events_seen_q;
+  logic [31:0] captured, sampled_at_q, reported_at_q;
+  logic [AddressBits:0] capture_level, playback_level, unused_capture_level, unused_playback_level;
+
+  synchroniser #(.Width(4)) u_events (
+    .clk_i, .data_i({audio_run, events_q}), .data_o({running, events})
+  );
+
+  assign stopped = !run_q || !running;
+  assign {sampled, overrun, underrun} = events ^ events_seen_q;
+  assign read_levels = read_i && address_i == reg_pkg::LEVELS;
+  assign write_playback = write_i && address_i == reg_pkg::PLAYBACK;
+
+  always_ff @(posedge clk_i) begin
+    events_seen_q <= events;
+    if (stopped || sampled) sampled_at_q <= time_i;
+    if (read_levels) reported_at_q <= sampled_at_q;
+    overrun_q <= !stopped && (overrun || (overrun_q && !read_levels));
+    underrun_q <= !stopped && (underrun || (underrun_q && !read_levels));
+    overflow_q <= !stopped && ((write_playback && playback_full) || (overflow_q && !read_levels));
+  end
+
+  async_fifo #(.Width(32), .AddressBits(AddressBits)) u_capture (
+    .clk_write_i(clk_audio_i), .rst_write_i(!audio_run), .push_i(frame), .data_i(recorded),
+    .write_level_o(unused_capture_level), .full_o(capture_full),
+    .clk_read_i(clk_i), .rst_read_i(stopped), .pop_i(read_i && address_i == reg_pkg::CAPTURE),
+    .data_o(captured), .read_level_o(capture_level), .empty_o(capture_empty)
+  );
+
+  async_fifo #(.Width(16), .AddressBits(AddressBits)) u_playback (
+    .clk_write_i(clk_i), .rst_write_i(stopped), .push_i(write_playback), .data_i(write_data_i),
+    .write_level_o(playback_level), .full_o(playback_full),
+    .clk_read_i(clk_audio_i), .rst_read_i(!audio_run), .pop_i(frame),
+    .data_o(playback), .read_level_o(unused_playback_level), .empty_o(playback_empty)
+  );
+
+  always_comb begin
+    read_data_o = '0;
+    case (address_i)
+      reg_pkg::LEVELS: begin
+        read_data_o[reg_pkg::LEVELS_CAPTURE+:reg_pkg::LEVELS_CAPTURE_BITS] = capture_level;
+        read_data_o[reg_pkg::LEVELS_PLAYBACK+:reg_pkg::LEVELS_PLAYBACK_BITS] = playback_level;
+        read_data_o[reg_pkg::LEVELS_OVERRUN] = overrun_q;
+        read_data_o[reg_pkg::LEVELS_UNDERRUN] = underrun_q;
+        read_data_o[reg_pkg::LEVELS_OVERFLOW] = overflow_q;
+      end
+      reg_pkg::AUDIO_TIME: read_data_o = reported_at_q;
+      reg_pkg::CAPTURE: if (!capture_empty) begin
+        read_data_o[reg_pkg::CAPTURE_LEFT+:reg_pkg::CAPTURE_LEFT_BITS] = captured[15:0];
+        read_data_o[reg_pkg::CAPTURE_RIGHT+:reg_pkg::CAPTURE_RIGHT_BITS] = captured[31:16];
+      end
+      default: ;
+    endcase
+  end
+endmodule

@@ -1,17 +1,19 @@
-//! The public-key work of a session, as values that can move to another thread.
+//! Public-key work, as values that can move to another thread.
 
 use crate::noise::{Initiator, Keys, Payload, Start};
+#[cfg(feature = "pairing")]
+use crate::pairer::work::{Progress, Secrets, Task};
 use crate::wire::Frame;
 
-/// Public-key work: four to six X25519 operations. Run it below audio priority.
-#[must_use = "the session waits for the result"]
+/// Public-key work: up to four X25519 operations, or a step of pairing. Run it below audio priority.
+#[must_use = "the job's owner waits for the result"]
 pub struct Job {
     pub(crate) ticket: Ticket,
     pub(crate) work: Work,
 }
 
-/// The result of a [`Job`], for [`Session::handle_done`](crate::Session::handle_done).
-#[must_use = "the session waits for the result"]
+/// The result of a [`Job`], to hand back to what gave the job out.
+#[must_use = "the job's owner waits for the result"]
 pub struct Done {
     pub(crate) ticket: Ticket,
     /// `None` if the peer's message was not authentic.
@@ -27,6 +29,8 @@ pub(crate) enum Work {
     Initiate(Start),
     Respond(Start, Frame),
     Finish(Initiator, Frame),
+    #[cfg(feature = "pairing")]
+    Pairing(Secrets, Task),
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is no heap to box into")]
@@ -34,6 +38,8 @@ pub(crate) enum Outcome {
     Initiated(Initiator, Frame),
     Responded(Payload, Frame, Keys),
     Finished(Payload, Keys),
+    #[cfg(feature = "pairing")]
+    Pairing(Result<Progress, crate::PairingError>),
 }
 
 impl Job {
@@ -49,6 +55,8 @@ impl Job {
             Work::Finish(initiator, message) => {
                 initiator.finish(&message).map(|(payload, keys)| Outcome::Finished(payload, keys))
             }
+            #[cfg(feature = "pairing")]
+            Work::Pairing(secrets, task) => Some(Outcome::Pairing(secrets.run(task))),
         };
         Done { ticket: self.ticket, outcome }
     }

@@ -1,6 +1,7 @@
 //! Pairing, handshakes and sealed packets for a lossy radio link.
 //!
-//! Two devices share a [`Pairing`]. For each call a [`Session`] runs
+//! Two devices share a [`Pairing`], which a `Pairer` (feature `pairing`) makes from a short code.
+//! For each call a [`Session`] runs
 //! `Noise_KKpsk0_25519_ChaChaPoly_BLAKE2s` behind a keyed challenge, seals and opens packets, and
 //! replaces its keys every two minutes. Nothing here allocates, reads a clock or does I/O.
 //! [`Header`], [`ReplayWindow`] and [`KeyLogEntry`] let a tool read a capture.
@@ -39,21 +40,30 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(test)]
+extern crate std;
+
 mod gate;
 mod job;
 mod key_log;
 mod noise;
 mod packet;
+#[cfg(feature = "pairing")]
+mod pairer;
 mod pairing;
 mod replay;
 mod rng;
 mod secret;
 mod session;
+#[cfg(test)]
+mod vectors;
 mod wire;
 
 pub use job::{Done, Job};
 pub use key_log::{KeyLogEntry, KeyLogError, Role};
 pub use packet::{Route, TrafficKey};
+#[cfg(feature = "pairing")]
+pub use pairer::{Code, CodeError, DeviceName, Paired, Pairer, PairerOutput, PairingError};
 pub use pairing::{Fingerprint, Pairing, PublicKey};
 pub use replay::ReplayWindow;
 pub use rng::Rng;

@@ -80,6 +80,12 @@ impl Initiator {
     }
 }
 
+/// X25519, or `None` for a point of low order, which gives zero whatever the private key is.
+pub(crate) fn diffie_hellman(private: &Secret, public: &PublicKey) -> Option<Secret> {
+    let shared = Secret(x25519_dalek::x25519(private.0, public.0));
+    bool::from(shared.0.ct_ne(&[0; 32])).then_some(shared)
+}
+
 type State = HandshakeState<X25519, ChaChaPoly, Blake2s>;
 
 fn write(state: &mut State, payload: &[u8]) -> Option<Frame> {
@@ -152,9 +158,7 @@ impl DH for X25519 {
     }
 
     fn dh(private: &Secret, public: &[u8; 32]) -> Result<Secret, ()> {
-        let shared = Secret(x25519_dalek::x25519(private.0, *public));
-        // A point of low order gives zero whatever the private key is.
-        if shared.0.ct_eq(&[0; 32]).into() { Err(()) } else { Ok(shared) }
+        diffie_hellman(private, &PublicKey(*public)).ok_or(())
     }
 }
 
@@ -225,5 +229,66 @@ impl Hash for Blake2s {
 
     fn result(&mut self) -> Secret {
         Secret(self.0.finalize_reset().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::vectors::{self, bytes};
+
+    #[test]
+    fn matches_the_cacophony_vector() {
+        let Some(file) = vectors::load("cacophony-25519-chachapoly-blake2s.json") else { return };
+        let name = "Noise_KKpsk0_25519_ChaChaPoly_BLAKE2s";
+        let vectors = file["vectors"].as_array().unwrap();
+        let vector = vectors.iter().find(|vector| vector["protocol_name"] == name).unwrap();
+        let field = |index: usize, name: &str| bytes(&vector["messages"][index][name]);
+        let start = |side: &str, payload: Vec<u8>| {
+            let get = |name: &str| &vector[std::format!("{side}_{name}")];
+            let secret = |value| Secret(bytes(value).try_into().unwrap());
+            let private = secret(get("static"));
+            let pairing = Pairing {
+                public: PublicKey::of(&private),
+                private,
+                peer: PublicKey(secret(get("remote_static")).0),
+                psk: secret(&get("psks")[0]),
+                gate: Secret::default(),
+            };
+            Start {
+                pairing,
+                prologue: bytes(get("prologue")).into_iter().collect(),
+                ephemeral: secret(get("ephemeral")),
+                payload: payload.into_iter().collect(),
+            }
+        };
+
+        let (initiator, first) = start("init", field(0, "payload")).initiate().unwrap();
+        assert_eq!(first[..], field(0, "ciphertext"));
+        let (offer, second, keys) = start("resp", field(1, "payload")).respond(&first).unwrap();
+        assert_eq!(offer[..], field(0, "payload"));
+        assert_eq!(second[..], field(1, "ciphertext"));
+        let (answer, same_keys) = initiator.finish(&second).unwrap();
+        assert_eq!(answer[..], field(1, "payload"));
+
+        for keys in [keys, same_keys] {
+            assert_eq!(keys.hash[..], bytes(&vector["handshake_hash"]));
+            for index in 2..vector["messages"].as_array().unwrap().len() {
+                let key = [&keys.initiator, &keys.responder][index % 2];
+                let mut text = field(index, "payload");
+                let tag = encrypt(&key.0, index as u64 / 2 - 1, &[], &mut text);
+                assert_eq!([&text[..], &tag].concat(), field(index, "ciphertext"));
+            }
+        }
+    }
+
+    #[test]
+    fn a_key_of_low_order_gives_no_secret() {
+        for first_byte in [0, 1] {
+            let point = PublicKey(core::array::from_fn(|i| if i == 0 { first_byte } else { 0 }));
+            assert!(diffie_hellman(&Secret([9; 32]), &point).is_none());
+        }
     }
 }

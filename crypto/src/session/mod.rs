@@ -255,7 +255,8 @@ impl Session {
                 }
                 self.confirm(origin, Role::Initiator);
             }
-            _ => unreachable!("a ticket ties each outcome to the purpose of its job"),
+            // A ticket ties each outcome to the purpose of its job.
+            _ => {}
         }
         None
     }

@@ -1,0 +1,4 @@
+//! Radios and nodes on simulated air.
+
+mod air;
+mod loss;

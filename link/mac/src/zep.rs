@@ -19,8 +19,8 @@ const NANOS_PER_SECOND: u64 = 1_000_000_000;
 /// A frame, and what the datagram says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Packet<'a> {
-    /// Where the frame was on the air.
-    pub channel: Channel,
+    /// The channel's number. Sniffers of other bands, or that do not know, give one below 11.
+    pub channel: u8,
     /// Names the sending device.
     pub device: u16,
     /// What the last two bytes of `frame` hold.
@@ -47,7 +47,7 @@ pub enum Mode {
 impl<'a> Packet<'a> {
     /// A packet for `frame`, which ends with its FCS; the other fields are zero.
     pub fn new(channel: Channel, frame: &'a [u8]) -> Self {
-        let timestamp = Duration::ZERO;
+        let (channel, timestamp) = (channel.number(), Duration::ZERO);
         Self { channel, device: 0, mode: Mode::Crc, lqi: 0, timestamp, sequence: 0, frame }
     }
 
@@ -77,10 +77,13 @@ impl<'a> Packet<'a> {
         let frame = rest.get(..frame_len).ok_or(Error::Length)?;
         let fields = &header[fields_at..];
         Ok(Self {
+            channel: fields[0],
             device: u16::from_be_bytes([fields[1], fields[2]]),
             mode: if fields[3] == 0 { Mode::Lqi } else { Mode::Crc },
             lqi: fields[4],
-            ..Self::new(Channel::new(fields[0]).ok_or(Error::Channel)?, frame)
+            timestamp: Duration::ZERO,
+            sequence: 0,
+            frame,
         })
     }
 
@@ -98,7 +101,7 @@ impl<'a> Packet<'a> {
         // Rounding up makes `parse`, which rounds down, give the same nanosecond.
         let fraction = (u64::from(self.timestamp.subsec_nanos()) << 32).div_ceil(NANOS_PER_SECOND);
         let mut header = [0; V2_HEADER_LEN];
-        header[..5].copy_from_slice(&[b'E', b'X', 2, TYPE_DATA, self.channel.number()]);
+        header[..5].copy_from_slice(&[b'E', b'X', 2, TYPE_DATA, self.channel]);
         header[5..7].copy_from_slice(&self.device.to_be_bytes());
         header[7..9].copy_from_slice(&[mode, self.lqi]);
         header[9..13].copy_from_slice(&(self.timestamp.as_secs() as u32).to_be_bytes());
@@ -120,7 +123,4 @@ pub enum Error {
     /// The datagram is cut short, or the frame to emit is too long.
     #[error("the frame's length does not fit the ZEP packet")]
     Length,
-    /// The frame is from another band.
-    #[error("the ZEP packet names a channel outside 11 to 26")]
-    Channel,
 }

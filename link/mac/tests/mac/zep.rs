@@ -25,10 +25,10 @@ fn version_2_has_its_fixed_bytes() {
 }
 
 #[test]
-fn version_1_in_lqi_mode_trusts_the_senders_flag() {
-    let bytes = [&b"EX\x01\x0b\0\x01\0\x09"[..], &[0; 7], &[5, 2, 0, 0x6A, 0xD0, 0xEA]].concat();
+fn version_1_may_have_lqi_mode_and_an_unknown_channel() {
+    let bytes = [&b"EX\x01\0\0\x01\0\x09"[..], &[0; 7], &[5, 2, 0, 0x6A, 0xD0, 0xEA]].concat();
     let packet = Packet::parse(&bytes).unwrap();
-    assert_eq!((packet.channel, packet.mode, packet.lqi), (Channel::FIRST, Mode::Lqi, 9));
+    assert_eq!((packet.channel, packet.mode, packet.lqi), (0, Mode::Lqi, 9));
     assert!(packet.fcs_is_good());
 }
 

@@ -1,5 +1,7 @@
 use core::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Channel, FrameBuffer};
 
 /// What a radio must provide.
@@ -7,7 +9,7 @@ use crate::{Channel, FrameBuffer};
 /// No call waits for the air, and each returns in bounded time even if the chip is dead. The radio
 /// listens whenever it is not sending and hands over every frame with a good FCS, whatever its
 /// address. It has no clock: the host notes when the interrupt line rose, which is the end of the
-/// frame that [`poll`](Self::poll) then reports.
+/// first frame that [`poll`](Self::poll) then reports as received.
 ///
 /// Call [`restart`](Self::restart) first, and again after any error. Between
 /// [`trigger`](Self::trigger) and [`RadioEvent::Sent`] call only `poll`, `check` or `restart`.
@@ -28,7 +30,9 @@ pub trait Radio {
     /// Moves to `channel` and discards an unread frame. The radio is ready on return.
     fn tune(&mut self, channel: Channel) -> Result<(), Self::Error>;
 
-    /// Stores the next frame to send, given without its FCS. Reception goes on.
+    /// Stores the next frame to send, given without its FCS.
+    ///
+    /// A frame that is arriving meanwhile may be lost, so load in the gap before the slot.
     fn load(&mut self, frame: &[u8]) -> Result<(), Self::Error>;
 
     /// Sends the stored frame now, once, without sensing the carrier or awaiting an ACK.
@@ -49,14 +53,14 @@ pub trait Radio {
 /// What a radio reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RadioEvent {
-    /// The triggered frame has left.
+    /// The triggered frame has left. This may come as late as the end of its interframe space.
     Sent,
     /// A frame has arrived.
     Received(Reception),
 }
 
 /// A frame from the air.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reception {
     /// Header, payload and FCS.
     pub frame: FrameBuffer,

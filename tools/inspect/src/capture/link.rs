@@ -78,7 +78,7 @@ impl Link {
 fn unwrap_zep<'a>(datagram: &'a [u8], sighting: &mut Sighting) -> Option<RawFrame<'a>> {
     let packet = zep::Packet::parse(datagram).ok()?;
     let (bytes, mut check) = packet.frame.split_at(fcs::strip(packet.frame).len());
-    sighting.channel = Some(packet.channel.number());
+    sighting.channel = Some(packet.channel);
     if let (zep::Mode::Lqi, &[rssi, _]) = (packet.mode, check) {
         sighting.rssi_dbm = Some(rssi.cast_signed().into());
         sighting.lqi = Some(packet.lqi);

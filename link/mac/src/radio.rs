@@ -44,7 +44,8 @@ pub trait Radio {
     /// The power on the current channel in dBm, averaged over about eight symbols.
     fn energy(&mut self) -> Result<i8, Self::Error>;
 
-    /// Fails if the chip has reset or no longer answers. Cheap enough for every tick.
+    /// Fails if the chip has reset or no longer answers. Call it at most once a tick: after many
+    /// calls without a frame it may also clear the receiver, at the cost of a frame in flight.
     ///
     /// A chip that answers but never finishes sending shows as a missing [`RadioEvent::Sent`].
     fn check(&mut self) -> Result<(), Self::Error>;

@@ -120,7 +120,7 @@ fn a_two_way_call_loses_nothing_under_any_quirk() {
 }
 
 #[test]
-#[ignore = "a benchmark: time it in the release profile"]
+#[ignore = "a benchmark, to be timed by hand"]
 fn an_hour_of_two_way_frames() {
     assert_eq!(two_way_call(Quirks::default(), 360_000), 720_000);
 }

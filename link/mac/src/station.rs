@@ -60,7 +60,7 @@ impl Action {
 }
 
 /// Something that happened on the air.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traffic {
     /// When it ended.
     pub end: Duration,
@@ -71,7 +71,7 @@ pub struct Traffic {
 }
 
 /// What a [`Traffic`] was.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TrafficKind {
     /// This frame left.
     Sent(FrameBuffer),

@@ -72,7 +72,8 @@ impl Medium {
         self == Self::Radio { pinned: None }
     }
 
-    pub(crate) fn pacing(self) -> Pacing {
+    /// What decides when the peer's frames are played.
+    pub fn pacing(self) -> Pacing {
         match self {
             Self::Radio { .. } => Pacing::Slots,
             Self::Network { recording: false } => Pacing::Jitter,

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use crate::{Plan, Settings};
 
 /// Tells a call that resumes from a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub(crate) struct Offer {
 pub(crate) struct Answer {
     /// What the listener's user says to a call from this peer.
     pub(crate) consent: Verdict,
+    /// Whether that consent covers opening the listener's microphone.
+    pub(crate) may_speak: bool,
     /// The call that the listener has with this peer, unless that is a probe.
     pub(crate) running: Option<CallId>,
 }
@@ -39,10 +41,13 @@ pub(crate) enum Verdict {
 }
 
 impl Answer {
-    pub(crate) fn verdict(self, offer: Settings) -> Verdict {
-        match (offer.probe, self.running) {
+    pub(crate) fn verdict(self, offer: &Plan) -> Verdict {
+        let oversteps =
+            self.consent == Verdict::Accepted && offer.listener_speaks() && !self.may_speak;
+        match (offer.settings().probe, self.running) {
             (true, None) => Verdict::Accepted,
             (true, Some(_)) => Verdict::Busy,
+            (false, _) if oversteps => Verdict::Declined,
             (false, _) => self.consent,
         }
     }

@@ -1,6 +1,8 @@
 //! Simulated air, radios and nodes on virtual time.
 //!
-//! Two radios, each behind the real driver, on one [`air::Air`]:
+//! A [`Simulation`] streams audio from one simulated board to another. It is made of a [`World`]
+//! of [`Board`]s, each of which runs the real node and reaches the air only through the real
+//! driver and a model of the chip. Radios can also be used alone, on an [`air::Air`]:
 //!
 //! ```
 //! use std::time::Duration;
@@ -32,3 +34,13 @@
 //! ```
 
 pub mod air;
+mod board;
+mod clock;
+mod converters;
+mod simulation;
+mod world;
+
+pub use board::{Board, BoardSetup};
+pub use clock::Clock;
+pub use simulation::{Interference, Losses, NoCall, Report, Scenario, Simulation};
+pub use world::{PairSetup, World};

@@ -55,6 +55,8 @@ pub(crate) struct Call {
     pub(crate) heard_at: Duration,
     /// False from the peer's falling silent until it is found again.
     pub(crate) is_linked: bool,
+    /// The peer restarted and is asking its user, so packets would be unwelcome.
+    pub(crate) is_on_hold: bool,
     pub(crate) rekeys: u32,
     pub(crate) outages: u32,
     medium: Medium,
@@ -88,6 +90,7 @@ impl Call {
             receiver: receiver(&plan, config.medium, is_caller),
             heard_at: now,
             is_linked: true,
+            is_on_hold: false,
             rekeys: 0,
             outages: 0,
             medium: config.medium,
@@ -111,7 +114,7 @@ impl Call {
 
     /// Carries on where the peer was found again.
     pub(crate) fn relink(&mut self, now: Duration, channel: Channel) {
-        self.is_linked = true;
+        (self.is_linked, self.is_on_hold) = (true, false);
         self.heard_at = now;
         self.schedule.settle_on(channel);
     }
@@ -158,6 +161,11 @@ impl Call {
     pub(crate) fn hang_up(&mut self, why: End, samples: usize) {
         self.ending.get_or_insert(why);
         self.sender.end_audio(samples);
+    }
+
+    /// Whether this end's microphone is open.
+    pub(crate) fn speaks(&self) -> bool {
+        self.sender.wants_audio()
     }
 
     pub(crate) fn is_ending(&self) -> bool {
@@ -208,7 +216,7 @@ impl Call {
         let tie_break = self.terms.id.0[0].wrapping_mul(self.sent as u8 | 1) >> 4;
         let turn = self.schedule.take_turn(tie_break);
         // A radio that is searching for the peer is not in its slots.
-        let is_on_air = self.is_linked || !self.medium.is_radio();
+        let is_on_air = self.is_linked || !(self.medium.is_radio() || self.is_on_hold);
         if turn.packets > 0 {
             self.sender.encode(network, audio);
             for part in (0..turn.packets).filter(|_| is_on_air) {

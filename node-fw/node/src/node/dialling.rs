@@ -129,7 +129,7 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
         let Ok(answer) = postcard::from_bytes::<Answer>(answer) else {
             return self.end(End::Declined);
         };
-        match (answer.verdict(terms.plan.settings()), &mut self.call) {
+        match (answer.verdict(&terms.plan), &mut self.call) {
             (Verdict::Accepted, Some(call)) => {
                 if answer.running != Some(terms.id) {
                     call.restart_receiver();
@@ -137,7 +137,8 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
                 self.relink(self.handshake_channel);
             }
             (Verdict::Accepted, None) => self.connect(terms, self.handshake_channel),
-            (Verdict::Ringing, _) => {
+            (Verdict::Ringing, call) => {
+                call.iter_mut().for_each(|call| call.is_on_hold = true);
                 self.session.start_over();
                 (dial.replied_at, dial.next_at) = (self.now, self.now + RING_POLL);
                 if dial.ringing_since.is_none() {

@@ -20,6 +20,8 @@ const RING_LAPSE: Duration = Duration::from_secs(3);
 pub(super) struct Bell {
     peer: Peer,
     consent: Verdict,
+    /// Whether the call that the user was asked about opens the microphone.
+    may_speak: bool,
     pub(super) lapse_at: Duration,
 }
 
@@ -64,19 +66,19 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
     pub(super) fn position_on(&self, peer: Peer) -> Option<Answer> {
         let is_real = |terms: &Terms| terms.peer == peer && !terms.plan.settings().probe;
         let running = self.call.as_ref().filter(|call| is_real(&call.terms));
-        let consent = match (&self.call, &self.dial, &self.bell) {
-            (Some(call), ..) if call.is_ending() && running.is_some() => return None,
+        let (consent, may_speak) = match (running, &self.dial, &self.bell) {
+            (Some(call), ..) if call.is_ending() => return None,
             // The user is talking to this peer, or wants to, so there is nothing to ask.
-            _ if running.is_some() => Verdict::Accepted,
-            (_, Some(dial), _) if is_real(&dial.terms) => Verdict::Accepted,
+            (Some(call), ..) => (Verdict::Accepted, call.speaks() || self.config.auto_answer),
+            (_, Some(dial), _) if is_real(&dial.terms) => (Verdict::Accepted, true),
             (_, Some(_), _) => return None,
             _ if !self.is_listening => return None,
-            _ if self.config.auto_answer => Verdict::Accepted,
-            (.., Some(bell)) if bell.peer == peer => bell.consent,
+            _ if self.config.auto_answer => (Verdict::Accepted, true),
+            (.., Some(bell)) if bell.peer == peer => (bell.consent, bell.may_speak),
             (.., Some(bell)) if bell.consent != Verdict::Declined => return None,
-            _ => Verdict::Ringing,
+            _ => (Verdict::Ringing, false),
         };
-        Some(Answer { consent, running: running.map(|call| call.terms.id) })
+        Some(Answer { consent, may_speak, running: running.map(|call| call.terms.id) })
     }
 
     /// Takes the offer of the INIT that was just answered.
@@ -84,14 +86,15 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
         let offer = postcard::from_bytes::<Offer>(offer).ok();
         self.offered = self.answering.take().zip(offer).and_then(|((peer, answer), offer)| {
             let terms = Terms { id: offer.id, peer, plan: offer.settings.plan().ok()? };
-            Some(Offered { terms, verdict: answer.verdict(offer.settings) })
+            Some(Offered { terms, verdict: answer.verdict(&terms.plan) })
         });
         let Some(Offered { terms, verdict }) = self.offered else { return };
         let lapse_at = self.now + RING_LAPSE;
         match (&mut self.bell, verdict) {
             (Some(bell), Verdict::Ringing) if bell.peer == terms.peer => bell.lapse_at = lapse_at,
             (_, Verdict::Ringing) => {
-                self.bell = Some(Bell { peer: terms.peer, consent: verdict, lapse_at });
+                let may_speak = terms.plan.listener_speaks();
+                self.bell = Some(Bell { peer: terms.peer, consent: verdict, may_speak, lapse_at });
                 let settings = terms.plan.settings();
                 self.emit(Event::Ringing { peer: terms.peer.index, settings });
             }

@@ -19,8 +19,10 @@
 
 pub mod args;
 pub mod audio;
+pub mod clock;
 pub mod input;
 pub mod interrupt;
 pub mod keys;
+pub mod link;
 pub mod output;
 pub mod terminal;

@@ -25,4 +25,5 @@ pub mod interrupt;
 pub mod keys;
 pub mod link;
 pub mod output;
+pub mod sound;
 pub mod terminal;

@@ -16,3 +16,8 @@ pub fn to_i16(level: f32) -> i16 {
     let scaled = level * FULL_SCALE;
     (scaled + 0.5f32.copysign(scaled)) as i16
 }
+
+/// The level of a 16-bit peak. Silence counts as one step, which is -90 dBFS.
+pub fn peak_dbfs(peak: u16) -> f32 {
+    20.0 * (f32::from(peak.max(1)) / FULL_SCALE).log10()
+}

@@ -2,6 +2,7 @@
 
 mod completions;
 mod decode;
+mod devices;
 mod encode;
 mod forget;
 mod manual;
@@ -21,6 +22,7 @@ pub(crate) enum Command {
     Decode(decode::Args),
     Tune(tune::Args),
     Manual(manual::Args),
+    Devices(devices::Args),
     Completions(completions::Args),
 }
 
@@ -34,6 +36,7 @@ impl Command {
             Self::Decode(args) => decode::run(args),
             Self::Tune(args) => tune::run(args),
             Self::Manual(args) => manual::run(args),
+            Self::Devices(args) => devices::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

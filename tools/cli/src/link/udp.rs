@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use gaussip_mac::zep::{self, Packet};
-use gaussip_mac::{Action, Command, FrameBuffer, Reception, Traffic, TrafficKind};
+use gaussip_mac::{Action, Channel, Command, FrameBuffer, Reception, Traffic, TrafficKind};
 use gaussip_node::{Accepted, Config, Medium};
 use mio::net::UdpSocket;
 use mio::{Events, Interest, Poll, Token};
@@ -104,7 +104,7 @@ impl Udp {
         source.set_ip(source.ip().to_canonical());
         self.heard_from = Some(source);
         let kind = TrafficKind::Heard(Reception { frame, rssi_dbm: 0, lqi: packet.lqi });
-        Some(Traffic { end: clock::now(), channel: packet.channel, kind })
+        Some(Traffic { end: clock::now(), channel: Channel::new(packet.channel)?, kind })
     }
 }
 

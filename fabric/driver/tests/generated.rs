@@ -48,7 +48,11 @@ fn the_rtl_has_the_register_map() {
         for register @ Register { name, offset, .. } in reg::MAP {
             writeln!(out, "  localparam logic [15:0] {name} = 16'h{offset:04x};")?;
             if register.words > 1 {
-                writeln!(out, "  localparam logic [15:0] {name}_MASK = 16'h{:04x};", mask(register))?;
+                writeln!(
+                    out,
+                    "  localparam logic [15:0] {name}_MASK = 16'h{:04x};",
+                    mask(register)
+                )?;
             }
             for field in register.fields {
                 writeln!(out, "  localparam int {} = {};", field.name, field.lsb)?;

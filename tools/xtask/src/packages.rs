@@ -14,6 +14,7 @@ pub(crate) const TEST: &[&str] = &[
     "git",          // Lists the Python files.
     "python3-venv", // Holds ruff and mypy.
     "tshark",       // Reads our captures.
+    "verilator",    // Simulates and lints the gateware.
 ];
 
 /// Installs those of `packages` that are missing. Without apt, it lists them and carries on.

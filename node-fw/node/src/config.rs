@@ -64,7 +64,8 @@ impl Medium {
     /// The channel that frames name on a network.
     pub(crate) const NETWORK_CHANNEL: Channel = Channel::LAST;
 
-    pub(crate) fn is_radio(self) -> bool {
+    /// Whether it is a radio.
+    pub fn is_radio(self) -> bool {
         matches!(self, Self::Radio { .. })
     }
 

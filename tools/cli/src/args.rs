@@ -3,10 +3,11 @@
 use std::io::{Write, stdout};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use directories::ProjectDirs;
+use gaussip_crypto::Secrecy;
+use gaussip_node::{Plan, Settings};
 use gaussip_rbf::{ClassicShape, Profile};
 use serde::Serialize;
 
@@ -158,6 +159,10 @@ pub struct Link {
     #[arg(long, value_name = "MS", default_value_t = 42, value_parser = within(22..=200u8, "ms"))]
     delay: u8,
 
+    /// Only the caller sends audio, and it uses the spare air to repeat its packets
+    #[arg(long)]
+    one_way: bool,
+
     /// Send audio unencrypted, though still authenticated; both ends must ask for it
     #[arg(long)]
     pub plaintext: bool,
@@ -172,9 +177,21 @@ pub struct Link {
 }
 
 impl Link {
-    /// The longest time from microphone to speaker.
-    pub fn delay(&self) -> Duration {
-        Duration::from_millis(self.delay.into())
+    /// The settings of a call with `codec`, checked against the air.
+    pub fn plan(&self, codec: &Codec) -> Result<Plan> {
+        let settings = Settings {
+            profile: codec.profile()?,
+            kbit_s: codec.link_kbit_s()?,
+            delay_ms: self.delay,
+            one_way: self.one_way,
+            ..Settings::default()
+        };
+        Ok(settings.plan().map_err(|error| WrongCall(error.to_string()))?)
+    }
+
+    /// Whether packets are encrypted.
+    pub fn secrecy(&self) -> Secrecy {
+        if self.plaintext { Secrecy::Plaintext } else { Secrecy::Sealed }
     }
 }
 

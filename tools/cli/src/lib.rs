@@ -26,4 +26,5 @@ pub mod keys;
 pub mod link;
 pub mod output;
 pub mod sound;
+pub mod tap;
 pub mod terminal;

@@ -2,12 +2,14 @@
 
 mod completions;
 mod decode;
+mod demo;
 mod devices;
 mod encode;
 mod forget;
 mod manual;
 mod pair;
 mod peers;
+mod simulate;
 mod tune;
 
 use anyhow::Result;
@@ -15,6 +17,8 @@ use anyhow::Result;
 /// In the order that `--help` lists them. A command's help is the comment on its `Args`.
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Demo(demo::Args),
+    Simulate(simulate::Args),
     Pair(pair::Args),
     Peers(peers::Args),
     Forget(forget::Args),
@@ -29,6 +33,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Demo(args) => demo::run(args),
+            Self::Simulate(args) => simulate::run(args),
             Self::Pair(args) => pair::run(args),
             Self::Peers(args) => peers::run(args),
             Self::Forget(args) => forget::run(args),

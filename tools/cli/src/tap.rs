@@ -1,0 +1,89 @@
+//! The capture and the key log of a call, real or simulated.
+
+use std::path::Path;
+
+use anyhow::Result;
+use gaussip_inspect::capture::{CaptureWriter, Direction, Sighting};
+use gaussip_inspect::keylog::KeyLogWriter;
+use gaussip_mac::{Traffic, TrafficKind};
+use gaussip_node::{Event, Medium};
+
+use crate::args::Force;
+use crate::note;
+use crate::output::Output;
+
+/// Writes down what a node sends and hears, and its keys, where the user asked for them.
+pub struct Tap {
+    capture: Option<CaptureWriter<Output>>,
+    keys: Option<KeyLogWriter<Output>>,
+    is_radio: bool,
+}
+
+impl Tap {
+    /// Starts the files. They appear once they are committed.
+    pub fn create(
+        capture: Option<&Path>,
+        keylog: Option<&Path>,
+        medium: Medium,
+        force: Force,
+        inputs: &[&Path],
+    ) -> Result<Self> {
+        let mut tap = Self { capture: None, keys: None, is_radio: medium.is_radio() };
+        if let Some(path) = capture {
+            tap.capture = Some(CaptureWriter::new(force.create(path, inputs)?)?);
+        }
+        if let Some(path) = keylog {
+            tap.keys = Some(KeyLogWriter::new(force.target(path, inputs)?.private().create()?)?);
+        }
+        Ok(tap)
+    }
+
+    /// Whether anything is written.
+    pub fn is_on(&self) -> bool {
+        self.capture.is_some() || self.keys.is_some()
+    }
+
+    /// Logs a key, or notes a call's settings.
+    pub fn handle_event(&mut self, event: &Event) -> Result<()> {
+        match (event, &mut self.capture, &mut self.keys) {
+            (Event::Connected { plan, .. }, Some(capture), _) => {
+                capture.record_settings(plan.settings());
+            }
+            (Event::KeyLog(entry), _, Some(keys)) => keys.write(entry)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Captures a frame.
+    pub fn handle_traffic(&mut self, traffic: &Traffic) -> Result<()> {
+        let Some(capture) = &mut self.capture else { return Ok(()) };
+        let (direction, frame, signal) = match &traffic.kind {
+            TrafficKind::Sent(frame) => (Direction::Sent, frame, None),
+            TrafficKind::Heard(heard) => {
+                (Direction::Received, &heard.frame, self.is_radio.then_some(heard))
+            }
+            TrafficKind::Energy(_) => return Ok(()),
+        };
+        let sighting = Sighting {
+            end: traffic.end,
+            direction: Some(direction),
+            channel: Some(traffic.channel.number()),
+            rssi_dbm: signal.map(|heard| heard.rssi_dbm.into()),
+            lqi: signal.map(|heard| heard.lqi),
+        };
+        Ok(capture.write_frame(&sighting, frame)?)
+    }
+
+    /// Completes the files.
+    pub fn finish(self) -> Result<()> {
+        if let Some(capture) = self.capture {
+            capture.finish()?.commit()?;
+        }
+        if let Some(keys) = self.keys {
+            keys.finish().commit()?;
+            note!("Whoever has the key log and a capture can hear this call.");
+        }
+        Ok(())
+    }
+}

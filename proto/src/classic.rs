@@ -8,7 +8,7 @@ const MAX_WEIGHT: i32 = (1 << (WEIGHT_BITS - 1)) - 1;
 const PAIR_BYTES: usize = 2 * WEIGHT_BITS / 8;
 
 /// Weights in the first of a tick's two packets. The second has the rest.
-pub(crate) const fn part_weights(profile: Profile) -> usize {
+pub const fn part_weights(profile: Profile) -> usize {
     profile.weights().div_ceil(2)
 }
 
@@ -29,7 +29,8 @@ pub(crate) fn pack(weights: &[f32], bytes: &mut [u8]) {
     }
 }
 
-pub(crate) fn unpack(bytes: &[u8], weights: &mut [f32]) {
+/// Reads as many `weights` as `bytes` holds, as integers with 16 fraction bits.
+pub fn unpack(bytes: &[u8], weights: &mut [f32]) {
     for (pair, bytes) in weights.chunks_mut(2).zip(bytes.chunks(PAIR_BYTES)) {
         let mut word = [0; 8];
         word[..bytes.len()].copy_from_slice(bytes);

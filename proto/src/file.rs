@@ -86,7 +86,9 @@ impl Header {
         let profile = match bytes[5] {
             0 if is_weight_frame => Profile::Speech,
             1 if is_weight_frame => Profile::Music,
-            2 if shape.spacing > 0 && frame_bytes > 0 => Profile::Classic(shape),
+            2 if crate::frame_bytes(Profile::Classic(shape), 0) == Ok(frame_bytes.into()) => {
+                Profile::Classic(shape)
+            }
             _ => return Err(FileError::Damaged),
         };
         let samples = u64::from(word(16)) | u64::from(word(20)) << 32;

@@ -39,7 +39,7 @@
 extern crate std;
 
 mod blocks;
-mod classic;
+pub mod classic;
 mod conceal;
 pub mod drift;
 pub mod file;

@@ -27,3 +27,10 @@ pub(crate) fn to_sample(value: f32) -> i16 {
     const ROUNDER: f32 = 12_582_912.0;
     (value.clamp(f32::from(i16::MIN), f32::from(i16::MAX)) + ROUNDER).to_bits() as i16
 }
+
+/// Rises from 0 to 1, with no corner, as `x` does.
+#[inline]
+pub(crate) fn smooth_step(x: f32) -> f32 {
+    let x = x.clamp(0.0, 1.0);
+    x * x * (3.0 - 2.0 * x)
+}

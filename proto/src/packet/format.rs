@@ -1,6 +1,6 @@
 //! What both ends agree on before the first packet.
 
-use gaussip_rbf::Profile;
+use gaussip_rbf::{Profile, ShapeError};
 
 use crate::classic;
 
@@ -32,6 +32,9 @@ pub enum FormatError {
     /// The depth is over [`MAX_DEPTH`].
     #[error("a wait of {0} packets is too long; choose a delay that waits {MAX_DEPTH} at most")]
     Depth(u8),
+    /// The classic network cannot have this shape.
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
     /// The classic network's weights are too many for the air.
     #[error("classic weights {0} samples apart do not fit the air; choose a spacing of 10 or more")]
     ClassicTooDense(u8),
@@ -55,6 +58,7 @@ impl Format {
         let payload_bytes = match profile {
             Profile::Speech | Profile::Music => checked_bytes(kbit_s, MAX_LINK_KBIT_S)?,
             Profile::Classic(shape) => {
+                shape.check()?;
                 let bytes = classic::packed_bytes(classic::part_weights(profile));
                 if bytes > MAX_CLASSIC_PAYLOAD_BYTES {
                     return Err(FormatError::ClassicTooDense(shape.spacing));
@@ -93,7 +97,10 @@ impl Format {
 pub fn frame_bytes(profile: Profile, kbit_s: u8) -> Result<usize, FormatError> {
     match profile {
         Profile::Speech | Profile::Music => checked_bytes(kbit_s, MAX_FILE_KBIT_S),
-        Profile::Classic(_) => Ok(classic::packed_bytes(profile.weights())),
+        Profile::Classic(shape) => {
+            shape.check()?;
+            Ok(classic::packed_bytes(profile.weights()))
+        }
     }
 }
 

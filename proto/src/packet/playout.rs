@@ -6,7 +6,7 @@ use super::Position;
 use super::format::{Format, MAX_DEPTH};
 use super::layout::Payload;
 use super::store::{HELD_TICKS, Store};
-use crate::conceal::Concealer;
+use crate::conceal::{Concealer, Lookahead};
 use crate::frame::Estimate;
 use crate::signal::to_sample;
 use crate::{Synthesiser, classic};
@@ -143,15 +143,50 @@ impl Playout {
     ) -> Outcome {
         let block = &mut [0.0; MAX_BLOCK_SAMPLES][..self.format.profile().block_samples()];
         let outcome = position.map_or(Outcome::Concealed, |at| self.decode(network, at, block));
-        let tail = self.synthesiser.tail();
-        if outcome == Outcome::Concealed {
-            self.concealer.conceal(tail, &mut block[..frame.len()]);
-        } else {
-            self.concealer.rejoin(tail, &mut block[..frame.len()]);
+        if outcome == Outcome::Concealed || self.concealer.in_gap() {
+            self.mend(network, position, outcome, block);
         }
         self.synthesiser.add(block, frame);
         self.concealer.remember(frame);
         outcome
+    }
+
+    /// Makes up a missing block, or leads from a gap into the decoded `block` that ends it.
+    #[inline(never)]
+    fn mend(
+        &mut self,
+        network: &mut impl Network,
+        position: Option<Position>,
+        outcome: Outcome,
+        block: &mut [f32],
+    ) {
+        let profile = self.format.profile();
+        let mut ahead = Lookahead::new(profile);
+        if outcome != Outcome::Concealed {
+            ahead.push(block);
+        }
+        if let Some(position) = position {
+            self.look_past(network, position, &mut ahead);
+        }
+        let tail = self.synthesiser.tail();
+        if outcome == Outcome::Concealed {
+            self.concealer.replace(tail, &mut ahead, block);
+        } else {
+            self.concealer.rejoin(tail, ahead.sequel(), &mut block[..profile.frame_samples()]);
+        }
+    }
+
+    /// Gathers the blocks after `position`, up to the first that is missing.
+    #[inline(never)]
+    fn look_past(&self, network: &mut impl Network, mut position: Position, ahead: &mut Lookahead) {
+        let block = &mut [0.0; MAX_BLOCK_SAMPLES][..self.format.profile().block_samples()];
+        while !ahead.is_full() {
+            position = position.after(1);
+            if self.decode(network, position, block) == Outcome::Concealed {
+                return;
+            }
+            ahead.push(block);
+        }
     }
 
     /// Synthesises the block at `position` from every copy that has arrived, if any has.
@@ -193,7 +228,9 @@ impl Playout {
             if let Some(bytes) = position.and_then(|position| self.store.get(position, part)) {
                 classic::unpack(bytes, half);
                 half.iter_mut().for_each(|weight| *weight /= CLASSIC_UNIT);
-                self.concealer.rejoin(&mut [], half);
+                if self.concealer.in_gap() {
+                    self.concealer.rejoin(&mut [], None, half);
+                }
             } else {
                 self.concealer.conceal(&mut [], half);
                 outcome = Outcome::Concealed;

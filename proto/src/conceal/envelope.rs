@@ -1,0 +1,89 @@
+//! The spectral envelope of recent sound, as an all-pole filter from linear prediction.
+
+use super::MAX_CONTEXT_SAMPLES;
+use crate::signal::{dot, smooth_step};
+
+pub(super) const MAX_ORDER: usize = 32;
+const SAMPLES_A_POLE: usize = 8;
+/// The window rises slowly and falls quickly, which favours the latest sound.
+const WINDOW_FRAMES: f32 = 1.9;
+const FALL_FRAMES: f32 = 0.2;
+/// White noise assumed under the sound, in dB. It keeps the recursion well conditioned.
+const FLOOR_DB: f32 = -34.0;
+/// How much faster than measured each resonance dies away, in nepers a frame.
+const DAMPING: f32 = 2.1;
+
+/// A predictor of each sample from the `order` before it.
+#[derive(Clone, Debug)]
+pub(super) struct Envelope {
+    /// For the oldest sample first.
+    taps: [f32; MAX_ORDER],
+    order: usize,
+}
+
+impl Envelope {
+    pub(super) const FLAT: Self = Self { taps: [0.0; MAX_ORDER], order: 0 };
+
+    /// The predictor for the end of `past`. Its filter is stable.
+    #[inline(never)]
+    pub(super) fn fit(past: &[f32], frame_samples: usize) -> Self {
+        let frame = frame_samples as f32;
+        let length = ((WINDOW_FRAMES * frame) as usize).min(past.len());
+        let order = (frame_samples / SAMPLES_A_POLE).min(MAX_ORDER);
+
+        let windowed = &mut [0.0; MAX_CONTEXT_SAMPLES][..length];
+        let per_fall = 1.0 / (FALL_FRAMES * frame);
+        let per_rise = 1.0 / (length as f32 - FALL_FRAMES * frame);
+        for (index, (out, sample)) in
+            windowed.iter_mut().zip(&past[past.len() - length..]).enumerate()
+        {
+            let rise = smooth_step((index as f32 + 0.5) * per_rise);
+            *out = sample * rise * smooth_step((length - index) as f32 * per_fall);
+        }
+        let correlation = &mut [0.0; MAX_ORDER + 1][..=order];
+        for (lag, value) in correlation.iter_mut().enumerate() {
+            *value = dot(windowed, &windowed[lag..]);
+        }
+        correlation[0] = correlation[0] * (1.0 + libm::exp10f(FLOOR_DB / 10.0)) + f32::EPSILON;
+
+        let mut taps = levinson(correlation);
+        let (shrink, mut scale) = (libm::expf(-DAMPING / frame), 1.0);
+        for tap in &mut taps[..order] {
+            scale *= shrink;
+            *tap *= scale;
+        }
+        taps[..order].reverse();
+        Self { taps, order }
+    }
+
+    pub(super) fn order(&self) -> usize {
+        self.order
+    }
+
+    /// The sample expected after `past`, which holds at least [`order`](Self::order) samples.
+    #[inline]
+    pub(super) fn predict(&self, past: &[f32]) -> f32 {
+        dot(&self.taps[..self.order], &past[past.len() - self.order..])
+    }
+}
+
+/// The Levinson-Durbin recursion. The taps are for the newest sample first.
+fn levinson(correlation: &[f32]) -> [f32; MAX_ORDER] {
+    let mut taps = [0.0; MAX_ORDER];
+    let mut error = correlation[0];
+    for order in 0..correlation.len() - 1 {
+        let explained: f32 = (0..order).map(|k| taps[k] * correlation[order - k]).sum();
+        let reflection = (correlation[order + 1] - explained) / error;
+        if reflection.abs() >= 1.0 {
+            // Rounding has used up the precision, and another pole would be unstable.
+            break;
+        }
+        let shorter = taps;
+        for k in 0..order {
+            taps[k] -= reflection * shorter[order - 1 - k];
+        }
+        taps[order] = reflection;
+        error *= 1.0 - reflection * reflection;
+    }
+    taps
+}

@@ -10,6 +10,9 @@ const REKEY_AFTER: Duration = Duration::from_secs(120);
 const REKEY_AT_COUNTER: u16 = 1 << 15;
 /// With no rekey, a link falls silent after this long.
 const LIFETIME: Duration = Duration::from_secs(600);
+/// How long the keys of a full handshake wait for the caller's first packet. That packet makes a
+/// listener open its microphone, so an attacker must not be able to save it for later.
+const CONFIRM_WITHIN: Duration = Duration::from_secs(10);
 /// How long the old keys stay for stragglers once the peer has been heard on the new ones.
 const OVERLAP: Duration = Duration::from_secs(2);
 
@@ -26,7 +29,7 @@ pub(super) struct Epoch {
     heard: bool,
     /// Whether a counter has reached [`REKEY_AT_COUNTER`] in either direction.
     worn: bool,
-    rekey_at: Duration,
+    made_at: Duration,
     expires_at: Duration,
 }
 
@@ -45,13 +48,13 @@ impl Epoch {
             window: ReplayWindow::default(),
             heard: false,
             worn: false,
-            rekey_at: now + REKEY_AFTER,
+            made_at: now,
             expires_at: now + LIFETIME,
         }
     }
 
     pub(super) fn needs_rekey(&self, now: Duration) -> bool {
-        self.worn || now >= self.rekey_at
+        self.worn || now >= self.made_at + REKEY_AFTER
     }
 
     fn open<'a>(
@@ -92,12 +95,16 @@ impl Epochs {
         }
     }
 
-    pub(super) fn set_pending(&mut self, origin: Origin, epoch: Epoch) {
+    pub(super) fn set_pending(&mut self, origin: Origin, mut epoch: Epoch) {
+        if origin == Origin::Handshake {
+            epoch.expires_at = epoch.made_at + CONFIRM_WITHIN;
+        }
         self.pending[origin as usize] = Some(epoch);
     }
 
     /// Starts to send under `epoch`.
-    pub(super) fn switch_to(&mut self, origin: Origin, epoch: Epoch) {
+    pub(super) fn switch_to(&mut self, origin: Origin, mut epoch: Epoch) {
+        epoch.expires_at = epoch.made_at + LIFETIME;
         self.old = self.current.replace(epoch);
         if origin == Origin::Handshake {
             // The peer may have restarted: what it sent before belongs to another stream.

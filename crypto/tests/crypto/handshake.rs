@@ -155,6 +155,15 @@ fn a_caller_keeps_its_keys_while_it_starts_over() {
 }
 
 #[test]
+fn a_first_packet_that_is_held_back_for_ten_seconds_confirms_nothing() {
+    let mut link = Link::new(Config::default());
+    link.handshake();
+    let held = link.caller.seal();
+    link.wait(10.0);
+    assert_eq!(link.listener.open(&held), Err(Dropped::NoKey));
+}
+
+#[test]
 fn a_stale_result_is_ignored() {
     let mut link = Link::new(Config::default());
     let challenge = link.listener.reply(&link.caller.session.request().unwrap());

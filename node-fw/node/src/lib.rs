@@ -55,6 +55,8 @@ mod framing;
 mod negotiation;
 mod node;
 mod outbox;
+#[cfg(feature = "pairing")]
+mod pairing;
 mod receiver;
 mod settings;
 mod status;
@@ -65,6 +67,8 @@ pub use call::Wanted;
 pub use config::{Config, Medium, Timing};
 pub use endpoint::{Accepted, Dropped, Endpoint, Heard, drive};
 pub use node::Node;
+#[cfg(feature = "pairing")]
+pub use pairing::PairingEndpoint;
 pub use receiver::{Pacing, Played, Receiver, ReceiverCounters};
 pub use settings::{MAX_DELAY_MS, Plan, Settings, SettingsError};
 pub use status::{CallStatus, DropCounters, End, Event, State, Status};

@@ -4,3 +4,6 @@ mod calls;
 mod echo;
 mod jitter;
 mod pair;
+#[cfg(feature = "pairing")]
+mod pairing;
+mod security;

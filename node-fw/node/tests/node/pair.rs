@@ -4,14 +4,18 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use gaussip_crypto::{Pairing, Rng};
-use gaussip_mac::{Command, FrameBuffer};
+use gaussip_mac::{Channel, FrameBuffer};
 use gaussip_node::{
-    CallStatus, Config, End, Endpoint, Event, Heard, Medium, Node, Played, Settings,
+    Accepted, CallStatus, Config, Dropped, End, Endpoint, Event, Heard, Medium, Node, Played,
+    Settings,
 };
 use gaussip_rbf::{FastNetwork, MAX_FRAME_SAMPLES, Profile};
 
 pub(crate) const CALLER: usize = 0;
 pub(crate) const LISTENER: usize = 1;
+
+/// The channel that frames name on a network.
+pub(crate) const CHANNEL: Channel = Channel::LAST;
 
 pub(crate) const fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
@@ -46,6 +50,8 @@ pub(crate) struct Side {
     pub(crate) recording: Vec<i16>,
     pub(crate) played: Vec<Played>,
     pub(crate) events: Vec<Event>,
+    /// When this node's clock read zero.
+    origin: Duration,
 }
 
 impl Side {
@@ -61,6 +67,7 @@ impl Side {
             recording: Vec::new(),
             played: Vec::new(),
             events: Vec::new(),
+            origin: Duration::ZERO,
         }
     }
 
@@ -76,6 +83,7 @@ impl Side {
     }
 
     fn serve(&mut self, now: Duration) {
+        let now = now - self.origin;
         let mut frame = [0; MAX_FRAME_SAMPLES];
         self.node.handle_timeout(now);
         if let Some(wanted) = self.node.poll_microphone(now) {
@@ -99,14 +107,25 @@ impl Side {
 /// Given the sender, the time and a frame that it may change: how long each copy of it travels.
 pub(crate) type Path = Box<dyn FnMut(usize, Duration, &mut FrameBuffer) -> Vec<Duration>>;
 
+/// A frame, and the side that sent or took it.
+#[derive(Clone, Debug)]
+pub(crate) struct Tapped {
+    pub(crate) side: usize,
+    pub(crate) at: Duration,
+    pub(crate) frame: FrameBuffer,
+}
+
 pub(crate) struct Pair {
     pub(crate) sides: [Side; 2],
     pub(crate) now: Duration,
     pub(crate) path: Path,
+    /// Every frame as it left its node, and every packet that a node took for authentic.
+    pub(crate) sent: Vec<Tapped>,
+    pub(crate) accepted: Vec<Tapped>,
     rng: Rng,
-    /// By arrival time and then by order of sending: the recipient, and the command that sent it.
-    in_flight: BTreeMap<(Duration, u64), (usize, Command, FrameBuffer)>,
-    sent: u64,
+    /// By arrival time and then by order of sending: the recipient and the frame.
+    in_flight: BTreeMap<(Duration, u64), (usize, FrameBuffer)>,
+    copies: u64,
 }
 
 impl Pair {
@@ -121,14 +140,21 @@ impl Pair {
             path: Box::new(|_, _, _| vec![ms(1)]),
             rng,
             in_flight: BTreeMap::new(),
-            sent: 0,
+            sent: Vec::new(),
+            accepted: Vec::new(),
+            copies: 0,
         }
     }
 
     /// One listens and the other calls.
     pub(crate) fn dial(&mut self, settings: Settings) {
         self.sides[LISTENER].node.listen();
-        self.sides[CALLER].node.call(self.now, 0, settings.plan().unwrap());
+        self.call_from(CALLER, settings);
+    }
+
+    pub(crate) fn call_from(&mut self, side: usize, settings: Settings) {
+        let Side { node, origin, .. } = &mut self.sides[side];
+        node.call(self.now - *origin, 0, settings.plan().unwrap());
     }
 
     /// Replaces a node by an idle one that remembers only its pairing.
@@ -137,18 +163,34 @@ impl Pair {
         self.sides[side] = Side::new(*config, pairing.clone(), &mut self.rng);
     }
 
+    /// Restarts a node with this generator, and with its clock at zero.
+    pub(crate) fn reboot(&mut self, side: usize, rng: &mut Rng) {
+        let Side { config, pairing, .. } = &self.sides[side];
+        self.sides[side] = Side { origin: self.now, ..Side::new(*config, pairing.clone(), rng) };
+    }
+
+    /// Hands a frame to a node now.
+    pub(crate) fn deliver(&mut self, to: usize, frame: &FrameBuffer) -> Result<Accepted, Dropped> {
+        let Side { node, origin, .. } = &mut self.sides[to];
+        let heard = Heard { end: self.now - *origin, channel: CHANNEL, rssi_dbm: None };
+        let verdict = node.handle_frame(heard, frame);
+        if let Ok(Accepted::Packet { .. }) = verdict {
+            self.accepted.push(Tapped { side: to, at: self.now, frame: frame.clone() });
+        }
+        verdict
+    }
+
     pub(crate) fn run_for(&mut self, length: Duration) {
         let until = self.now + length;
         loop {
             let arrival = self.in_flight.first_key_value().map(|((at, _), _)| *at);
-            let timers = self.sides.iter().map(|side| side.node.poll_at());
+            let timers = self.sides.iter().map(|side| Some(side.node.poll_at()? + side.origin));
             let next = timers.chain([arrival]).flatten().min().filter(|&next| next <= until);
             let Some(next) = next else { break };
             self.now = self.now.max(next);
             if let Some(entry) = self.in_flight.first_entry().filter(|e| e.key().0 <= self.now) {
-                let (to, command, frame) = entry.remove();
-                let heard = Heard { end: self.now, channel: command.channel, rssi_dbm: None };
-                let _ = self.sides[to].node.handle_frame(heard, &frame);
+                let (to, frame) = entry.remove();
+                let _ = self.deliver(to, &frame);
             }
             [CALLER, LISTENER].into_iter().for_each(|side| self.serve(side));
         }
@@ -159,10 +201,11 @@ impl Pair {
         self.sides[side].serve(self.now);
         while let Some(command) = self.sides[side].node.poll_command() {
             let mut frame = command.action.frame().expect("a network only sends").clone();
+            assert_eq!(command.channel, CHANNEL);
+            self.sent.push(Tapped { side, at: self.now, frame: frame.clone() });
             for travel in (self.path)(side, self.now, &mut frame) {
-                self.sent += 1;
-                let delivery = (1 - side, command.clone(), frame.clone());
-                self.in_flight.insert((self.now + travel, self.sent), delivery);
+                self.copies += 1;
+                self.in_flight.insert((self.now + travel, self.copies), (1 - side, frame.clone()));
             }
         }
     }

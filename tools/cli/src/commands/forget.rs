@@ -8,6 +8,10 @@ use gaussip::terminal::printable;
 
 /// Remove a peer and its keys
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gaussip forget alice
+
+The peer keeps its own keys, but can no longer call this home.")]
 pub(crate) struct Args {
     /// The peer, as `gaussip peers` lists it
     name: String,

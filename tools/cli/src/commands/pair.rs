@@ -1,29 +1,142 @@
 //! `gaussip pair`.
 
 use std::fs;
+use std::io::{Write, stdout};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use gaussip::args::WrongCall;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use gaussip::args::{Home, WrongCall};
 use gaussip::keys::{self, KeyStore, Naming, Peer};
-use gaussip::note;
+use gaussip::link::{Address, Runner, Udp};
 use gaussip::terminal::printable;
-use gaussip_crypto::Pairing;
+use gaussip::{clock, note};
+use gaussip_crypto::{Code, CodeError, Job, Pairing, PairingError};
+use gaussip_node::{Endpoint, Medium, PairingEndpoint};
+
+const MEDIUM: Medium = Medium::Network { recording: false };
 
 /// Pair with another machine, once, so that the two can call each other
 #[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("way").required(true).args(["listen", "address", "local"]),
+    after_help = "Examples:
+  gaussip pair --listen --name bob                         On Alice's machine; it shows a code
+  gaussip pair 192.0.2.7 --code 1234-5678 --name alice     On Bob's
+  gaussip pair --local alice bob                           Two homes, with no network
+
+A code works once, for two minutes. Pass it on by voice or by a private message."
+)]
 pub(crate) struct Args {
+    /// Where the other machine waits: HOST or HOST:PORT
+    #[arg(value_name = "ADDR", requires = "code")]
+    address: Option<Address>,
+
+    /// The eight digits that the other machine shows
+    #[arg(long, conflicts_with_all = ["listen", "local"])]
+    code: Option<String>,
+
+    // The shell splits a code that is typed with spaces.
+    #[arg(hide = true, requires = "code")]
+    rest_of_code: Vec<String>,
+
+    /// Show a code and wait for the other machine [default: port 17754 of every address]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<Option<Address>>,
+
     /// Pair two homes on this machine, to carry one of them away
-    #[arg(long, num_args = 2, value_names = ["DIR_A", "DIR_B"], required = true)]
-    local: Vec<PathBuf>,
+    #[arg(long, num_args = 2, value_names = ["DIR_A", "DIR_B"])]
+    local: Option<Vec<PathBuf>>,
 
     /// What to call the peer here [default: its host name, or with --local its folder's name]
     #[arg(long, value_parser = keys::parse_name)]
     name: Option<String>,
+
+    #[command(flatten)]
+    home: Home,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    pair_homes([&args.local[0], &args.local[1]], args.name.as_deref())
+    let name = args.name.as_deref();
+    if let Some([a, b]) = args.local.as_deref() {
+        return pair_homes([a, b], name);
+    }
+    let code = args.code.map(|start| (start + &args.rest_of_code.concat()).parse::<Code>());
+    let code = code.transpose().map_err(|error: CodeError| WrongCall(error.to_string()))?;
+    let store = KeyStore::new(args.home.path()?);
+    store.check_writable()?;
+    let mut rng = keys::system_rng()?;
+    let host_name = gethostname::gethostname().to_string_lossy().into_owned();
+    let own_name = host_name.split('.').next().unwrap_or_default();
+
+    let (udp, endpoint) = if let Some((address, code)) = args.address.as_ref().zip(code) {
+        let udp = Udp::connect(address)?;
+        (udp, PairingEndpoint::guest(clock::now(), MEDIUM, code, own_name, &mut rng))
+    } else {
+        let udp = Udp::listen(&args.listen.flatten().unwrap_or_default())?;
+        let code = Code::generate(&mut rng);
+        invite(udp.local_address(), &code)?;
+        (udp, PairingEndpoint::host(clock::now(), MEDIUM, code, own_name, &mut rng))
+    };
+    exchange(udp, endpoint, &store, name, args.address)
+}
+
+/// Prints the code, and the command to run at the other end.
+fn invite(local: SocketAddr, code: &Code) -> Result<()> {
+    let mut addresses = vec![local.ip()];
+    if local.ip().is_unspecified() {
+        let mut interfaces = if_addrs::get_if_addrs().context("cannot list the interfaces")?;
+        interfaces.retain(|i| !i.is_link_local() && (local.is_ipv6() || i.ip().is_ipv4()));
+        let has_network = interfaces.iter().any(|interface| !interface.is_loopback());
+        interfaces.retain(|interface| interface.is_loopback() != has_network);
+        addresses = interfaces.iter().map(if_addrs::Interface::ip).collect();
+        addresses.sort();
+    }
+    writeln!(stdout(), "{code}").context("cannot write to standard output")?;
+    let choice = if addresses.len() > 1 { " one of" } else { "" };
+    note!("Within two minutes, on the other machine, run{choice}:");
+    for ip in addresses {
+        // A shell would take the brackets of an IPv6 address for a pattern.
+        let quote = if ip.is_ipv6() { "\"" } else { "" };
+        note!("  gaussip pair {quote}{}{quote} --code {code}", SocketAddr::new(ip, local.port()));
+    }
+    Ok(())
+}
+
+/// Runs the endpoint to its end, and stores the pairing as soon as there is one. `dialled` is the
+/// address that a guest was given.
+fn exchange(
+    udp: Udp,
+    mut endpoint: PairingEndpoint,
+    store: &KeyStore,
+    name: Option<&str>,
+    dialled: Option<Address>,
+) -> Result<()> {
+    let mut runner = Runner::new(Box::new(udp), Job::run);
+    let mut failure = None;
+    while endpoint.poll_at().is_some() {
+        // The step that sends the last frame has no deadline, and waits out this patience.
+        runner.step(&mut endpoint, Duration::from_millis(50))?;
+        let Some(result) = endpoint.poll_result() else { continue };
+        let Ok(paired) = result.map_err(|error| failure = Some(error)) else { continue };
+        // A guest's source port is not one that it will listen on.
+        let source = runner.link().peer_address().map(|source| Address::of_host(source.ip()));
+        let address = dialled.as_ref().or(source.as_ref()).map(Address::to_string);
+        let naming = name.map_or(Naming::Suggested(&paired.peer_name), Naming::Chosen);
+        note!("{}", summary(&store.add(naming, paired.pairing, address)?));
+        if !paired.is_acknowledged {
+            note!("warning: the peer did not confirm the last step; if it failed, pair again");
+        }
+    }
+    match (failure, dialled) {
+        (None, _) => Ok(()),
+        (Some(PairingError::NoAnswer), Some(address)) => bail!(
+            "no answer from {address}; check the address, that `gaussip pair --listen` still waits \
+             there, and that its firewall lets UDP in"
+        ),
+        (Some(error), _) => Err(anyhow!(error).context("pairing failed")),
+    }
 }
 
 fn pair_homes(homes: [&Path; 2], name: Option<&str>) -> Result<()> {

@@ -10,7 +10,11 @@ use serde::Serialize;
 
 /// List the paired peers
 #[derive(clap::Args)]
-#[command(after_help = "Both ends of a pairing show the same fingerprint.")]
+#[command(after_help = "Examples:
+  gaussip peers
+  gaussip peers --json
+
+Both ends of a pairing show the same fingerprint.")]
 pub(crate) struct Args {
     #[command(flatten)]
     home: Home,

@@ -2,6 +2,7 @@
 
 mod audio_files;
 mod files;
+mod pairing;
 mod program;
 mod support;
 mod tune;

@@ -9,7 +9,7 @@ const SAMPLES_A_POLE: usize = 8;
 const WINDOW_FRAMES: f32 = 1.9;
 const FALL_FRAMES: f32 = 0.2;
 /// White noise assumed under the sound, in dB. It keeps the recursion well conditioned.
-const FLOOR_DB: f32 = -34.0;
+const FLOOR_DB: f32 = -50.0;
 /// How much faster than measured each resonance dies away, in nepers a frame.
 const DAMPING: f32 = 2.1;
 

@@ -136,8 +136,8 @@ impl ChannelWatch {
 /// The channel of a call, with a move that is due or has yet to prove itself.
 ///
 /// An agreement over a lossy link can leave one node behind. So for a while after a move, a node
-/// that hears nothing tries the other of the two channels: the leader often and the follower
-/// seldom, which brings them together whichever of them went.
+/// that hears nothing tries the other of the two channels: soon if it got no answer to its
+/// proposal, and otherwise late, which brings them together whichever of them went.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     current: Channel,
@@ -165,14 +165,13 @@ impl Tuning {
 
     const FALLBACK_TICKS: u32 = 120;
 
-    /// The leader's tuning.
-    pub fn leading(channel: Channel) -> Self {
-        Self { current: channel, planned: None, fallback: None, silent_ticks: 0, patience: 12 }
-    }
+    /// Silent ticks before trying the other channel, for a node that is unsure where its peer is
+    /// and for one that is sure.
+    const PATIENCE: [u32; 2] = [12, 48];
 
-    /// The follower's tuning. It waits for two of the leader's tries on each channel.
-    pub fn following(channel: Channel) -> Self {
-        Self { patience: 48, ..Self::leading(channel) }
+    /// On `channel`, with no move in sight.
+    pub fn new(channel: Channel) -> Self {
+        Self { current: channel, planned: None, fallback: None, silent_ticks: 0, patience: 0 }
     }
 
     /// The channel of the tick last begun.
@@ -200,6 +199,7 @@ impl Tuning {
         self.silent_ticks += 1;
         if let Some(planned) = self.planned.take_if(|planned| tick >= planned.tick) {
             self.fallback = Some((planned.channel, tick + Self::FALLBACK_TICKS));
+            self.patience = Self::PATIENCE[usize::from(planned.agreed)];
             self.silent_ticks = if planned.agreed { self.patience } else { 0 };
         }
         self.fallback.take_if(|(_, forget_at)| tick >= *forget_at);
@@ -222,7 +222,7 @@ mod tests {
 
     /// The ticks, of the first 150, in which both were on one channel that carries frames.
     fn ticks_together(leader_knows: bool, follower_knows: bool, new_works: bool) -> usize {
-        let (mut leader, mut follower) = (Tuning::leading(OLD), Tuning::following(OLD));
+        let (mut leader, mut follower) = (Tuning::new(OLD), Tuning::new(OLD));
         leader.plan(PlannedMove { channel: NEW, tick: 0, agreed: leader_knows });
         if follower_knows {
             follower.plan(PlannedMove { channel: NEW, tick: 0, agreed: true });

@@ -20,7 +20,7 @@ pub const MEETING_CHANNELS: [Channel; 4] = [
 /// How long a caller awaits a reply: two frames, and a peer whose radio is across a serial line.
 pub const CALLER_STAY: Duration = Duration::from_millis(16);
 
-/// How long a listener stays: a caller's round of five channels, with its jitter.
+/// How long a listener stays: the longest that a caller is away from a meeting channel.
 pub const LISTENER_STAY: Duration = Duration::from_millis(110);
 
 /// A round of channels, and the place in it.
@@ -28,6 +28,7 @@ pub const LISTENER_STAY: Duration = Duration::from_millis(110);
 pub struct Search {
     channels: Vec<Channel, { MEETING_CHANNELS.len() + 1 }>,
     index: usize,
+    has_lingered: bool,
     leave_at: Duration,
 }
 
@@ -41,7 +42,7 @@ impl Search {
             Some(channel) => [channel].into_iter().collect(),
             None => last.into_iter().chain(others).collect(),
         };
-        Self { index: channels.len() - 1, channels, leave_at: Duration::ZERO }
+        Self { index: channels.len() - 1, channels, has_lingered: true, leave_at: Duration::ZERO }
     }
 
     /// The channel to be on.
@@ -55,8 +56,14 @@ impl Search {
     }
 
     /// Moves to the next channel, to stay there `until` then.
-    pub fn advance(&mut self, until: Duration) {
-        self.index = (self.index + 1) % self.channels.len();
+    ///
+    /// With `linger`, the first channel of a round gets a second stay. A caller tosses a coin for
+    /// it, or two that call each other might go round in step and never meet.
+    pub fn advance(&mut self, until: Duration, linger: bool) {
+        self.has_lingered = linger && self.index == 0 && !self.has_lingered;
+        if !self.has_lingered {
+            self.index = (self.index + 1) % self.channels.len();
+        }
         self.leave_at = until;
     }
 

@@ -11,7 +11,7 @@ use crate::{MAX_FRAME_LEN, air_time};
 /// The period of the slots.
 pub const TICK: Duration = Duration::from_millis(10);
 
-/// In a one-way call, the follower has the second slot in one tick of this many.
+/// In a one-way call, the follower sends in one tick of this many.
 const ONE_WAY_REPLY_PERIOD: u32 = 4;
 
 /// Frames that cannot share a tick.
@@ -56,12 +56,13 @@ impl SlotPlan {
         Ok(Self { reply_period: ONE_WAY_REPLY_PERIOD, ..Self::two_way(frame_len)? })
     }
 
-    /// Two frames from the leader and then a reply, in every tick.
+    /// Two frames from the leader in every tick, and behind them a reply in one tick of four. The
+    /// other three let a radio that is slow between frames catch up.
     pub fn two_parts(frame_len: usize, reply_len: usize) -> Result<Self, SlotError> {
         let spare = check_fit(&[frame_len, frame_len, reply_len])?;
         let leader_air = air_time(frame_len);
         let second = leader_air + LIFS + spare / 3;
-        Ok(Self { leader_air, second, reply: 2 * second, reply_period: 1 })
+        Ok(Self { leader_air, second, reply: 2 * second, reply_period: ONE_WAY_REPLY_PERIOD })
     }
 
     /// How long one of the leader's frames is on the air.

@@ -15,13 +15,19 @@ const QUEUE_LEN: usize = 6;
 const LOAD_TIME: Duration = Duration::from_micros(260);
 
 /// A slot that would start later than this is given up, as it would run into the peer's.
-const SLOT_TOLERANCE: Duration = Duration::from_micros(300);
+const SLOT_TOLERANCE: Duration = Duration::from_micros(600);
 
 /// A radio that has not reported a frame as sent this long after its end has hung.
 const SENT_TIMEOUT: Duration = Duration::from_millis(3);
 
-/// How often the radio is asked whether it is still set up.
-const CHECK_PERIOD: Duration = Duration::from_millis(100);
+/// A repeat that would start later than this is given up, as it would hold up the next slot.
+const REPEAT_TOLERANCE: Duration = Duration::from_micros(100);
+
+/// How often a radio that hears nothing is asked whether it still works.
+const CHECK_PERIOD: Duration = Duration::from_millis(25);
+
+/// How often a restart that failed is tried again.
+const RETRY_PERIOD: Duration = Duration::from_millis(100);
 
 /// Something for the radio to do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +49,8 @@ pub enum Action {
     Measure,
     /// Send on time, or not at all.
     SendInSlot(FrameBuffer),
+    /// The same for a second copy of a packet, which gives way sooner.
+    RepeatInSlot(FrameBuffer),
     /// Send as soon as possible.
     Send(FrameBuffer),
     /// Send as soon as possible, unless the channel is busy.
@@ -54,7 +62,19 @@ impl Action {
     pub fn frame(&self) -> Option<&FrameBuffer> {
         match self {
             Self::Listen | Self::Measure => None,
-            Self::SendInSlot(frame) | Self::Send(frame) | Self::SendIfClear(frame) => Some(frame),
+            Self::SendInSlot(frame)
+            | Self::RepeatInSlot(frame)
+            | Self::Send(frame)
+            | Self::SendIfClear(frame) => Some(frame),
+        }
+    }
+
+    /// How late it may be carried out, if there is a limit.
+    fn tolerance(&self) -> Option<Duration> {
+        match self {
+            Self::Measure | Self::RepeatInSlot(_) => Some(REPEAT_TOLERANCE),
+            Self::SendInSlot(_) => Some(SLOT_TOLERANCE),
+            Self::Listen | Self::Send(_) | Self::SendIfClear(_) => None,
         }
     }
 }
@@ -112,7 +132,7 @@ enum State {
     Loaded {
         frame: FrameBuffer,
         trigger_at: Duration,
-        in_slot: bool,
+        tolerance: Option<Duration>,
     },
     Sending {
         frame: FrameBuffer,
@@ -204,7 +224,7 @@ impl<R: Radio> Station<R> {
     }
 
     fn restart(&mut self, now: Duration) -> Result<(), R::Error> {
-        self.check_at = now + CHECK_PERIOD;
+        self.check_at = now + RETRY_PERIOD;
         self.radio.restart()?;
         self.radio.tune(self.channel)?;
         self.state = State::Listening;
@@ -215,6 +235,7 @@ impl<R: Radio> Station<R> {
         let channel = self.channel;
         Ok(match self.radio.poll()? {
             Some(RadioEvent::Received(reception)) => {
+                self.check_at = end + CHECK_PERIOD;
                 Some(Traffic { end, channel, kind: TrafficKind::Heard(reception) })
             }
             Some(RadioEvent::Sent) => match core::mem::replace(&mut self.state, State::Listening) {
@@ -240,11 +261,15 @@ impl<R: Radio> Station<R> {
         let Some((due, Command { at, channel, action })) = due.zip(command) else {
             self.check_at = now + CHECK_PERIOD;
             self.radio.check()?;
+            // Only a reading shows whether the receiver runs, and it would delay a slot.
+            if self.queue.is_empty() {
+                self.radio.energy()?;
+            }
             return Ok(None);
         };
 
-        let in_slot = matches!(action, Action::SendInSlot(_) | Action::Measure);
-        if in_slot && now > due + SLOT_TOLERANCE + LOAD_TIME {
+        let tolerance = action.tolerance();
+        if tolerance.is_some_and(|tolerance| now > due + tolerance + LOAD_TIME) {
             self.counters.missed += 1;
             return Ok(None);
         }
@@ -258,20 +283,23 @@ impl<R: Radio> Station<R> {
                 return Ok(Some(Traffic { end: now, channel, kind }));
             }
             Action::SendIfClear(_) if self.radio.energy()? > BUSY_DBM => {}
-            Action::SendInSlot(frame) | Action::Send(frame) | Action::SendIfClear(frame) => {
+            Action::SendInSlot(frame)
+            | Action::RepeatInSlot(frame)
+            | Action::Send(frame)
+            | Action::SendIfClear(frame) => {
                 self.radio.load(fcs::strip(&frame))?;
                 let trigger_at = at.saturating_sub(R::TRIGGER_TO_AIR);
-                self.state = State::Loaded { frame, trigger_at, in_slot };
+                self.state = State::Loaded { frame, trigger_at, tolerance };
             }
         }
         Ok(None)
     }
 
     fn trigger(&mut self, now: Duration) -> Result<Option<Traffic>, Fault> {
-        if let State::Loaded { frame, trigger_at, in_slot } =
+        if let State::Loaded { frame, trigger_at, tolerance } =
             core::mem::replace(&mut self.state, State::Listening)
         {
-            if in_slot && now > trigger_at + SLOT_TOLERANCE {
+            if tolerance.is_some_and(|tolerance| now > trigger_at + tolerance) {
                 self.counters.missed += 1;
                 return Ok(None);
             }

@@ -225,7 +225,9 @@ impl Call {
                 let packet = self.write_packet(session, departure, part, &mut packet);
                 let route = self.terms.peer.route(turn.channel);
                 if session.seal(now, route, packet).is_ok() {
-                    outbox.send(departure, turn.channel, route, packet, Action::SendInSlot);
+                    let is_repeat = usize::from(part) >= self.terms.plan.format().parts();
+                    let action = if is_repeat { Action::RepeatInSlot } else { Action::SendInSlot };
+                    outbox.send(departure, turn.channel, route, packet, action);
                 }
             }
             self.sent += u32::from(is_on_air);

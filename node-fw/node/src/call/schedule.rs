@@ -69,7 +69,7 @@ impl Schedule {
             may_move: medium.may_move(),
             pace: Pace::Own(start),
             tick: 0,
-            tuning: Tuning::leading(channel),
+            tuning: Tuning::new(channel),
             watch: None,
             moves: 0,
         };
@@ -79,8 +79,7 @@ impl Schedule {
 
     /// Starts afresh on the channel where the peer was found.
     pub(super) fn settle_on(&mut self, channel: Channel) {
-        self.tuning =
-            if self.is_caller { Tuning::leading(channel) } else { Tuning::following(channel) };
+        self.tuning = Tuning::new(channel);
         self.watch = (self.is_caller && self.may_move).then(ChannelWatch::default);
     }
 

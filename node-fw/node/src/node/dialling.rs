@@ -89,7 +89,7 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
             self.session.start_over();
         }
         if let (None, Some(search)) = (dial.engaged_until, &mut self.search) {
-            search.advance(now);
+            search.advance(now, self.rng.bytes::<1>()[0] & 1 == 1);
             self.handshake_channel = search.channel();
         }
         self.send_request();

@@ -131,7 +131,7 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
         if let (None, Some(search)) = (&self.dial, &mut self.search)
             && search.leave_at() <= now
         {
-            search.advance(now + LISTENER_STAY);
+            search.advance(now + LISTENER_STAY, false);
             self.outbox.push(Command {
                 at: now,
                 channel: search.channel(),

@@ -21,6 +21,10 @@ const SLOT_GUARD: Duration = Duration::from_micros(400);
 /// Frames are skipped, rather than played faster, from this many ticks of needless delay on.
 const SKIP_TICKS: f32 = 3.0;
 
+/// A packet or a host this far off the stream's time was held up or suspended. Live sound does
+/// not catch up on that.
+const LONGEST_HOLD_UP: Duration = Duration::from_secs(2);
+
 /// The cross-fade that hides a skip.
 const SEAM_SAMPLES: usize = 64;
 
@@ -73,7 +77,7 @@ pub struct ReceiverCounters {
 /// Orders packets, follows the peer's clock, and plays each frame when it is due.
 ///
 /// If [`poll`](Self::poll) is drained up to each packet's arrival before that packet is handed in,
-/// the frames depend only on the packets and their times. So a capture replays exactly.
+/// and is never more than two seconds late, the frames depend only on the packets and their times. So a capture replays exactly.
 pub struct Receiver {
     plan: Plan,
     pacing: Pacing,
@@ -124,6 +128,15 @@ impl Receiver {
             Pacing::Slots => arrival.saturating_sub(self.plan.slots().leader_offset(body.part)),
             Pacing::Jitter | Pacing::Recording => arrival,
         };
+        if let Some(stream) = self.live_stream()
+            && self.due(stream, position.0).abs_diff(arrival) > LONGEST_HOLD_UP
+        {
+            if position.0 <= stream.newest.0 {
+                return position;
+            }
+            self.stream = None;
+            self.playout.iter_mut().for_each(|playout| *playout = Playout::new(format));
+        }
         let stream = self
             .stream
             .get_or_insert_with(|| Stream::new(position, first_end, format.depth(), self.pacing));
@@ -182,7 +195,11 @@ impl Receiver {
         now: Duration,
         frame: &mut [i16; MAX_FRAME_SAMPLES],
     ) -> Option<Played> {
-        self.poll_at().filter(|&at| at <= now)?;
+        let behind = now.checked_sub(self.poll_at()?)?;
+        if behind > LONGEST_HOLD_UP && self.live_stream().is_some() {
+            self.stream.as_mut()?.next += (behind.as_millis() / TICK.as_millis()) as u32;
+            self.poll_at()?;
+        }
         let stream = self.stream.as_ref()?;
         let start = self.due(stream, stream.next + u32::from(self.plan.format().depth()));
         let samples = self.plan.format().profile().frame_samples();
@@ -259,9 +276,14 @@ impl Receiver {
         }
     }
 
+    /// The stream, while its frames are due by the clock.
+    fn live_stream(&self) -> Option<&Stream> {
+        self.stream.as_ref().filter(|stream| self.pacing != Pacing::Recording && !stream.flushing)
+    }
+
     /// The stream and its clock, while the delay is free to change.
     fn adaptive(&self) -> Option<(&Stream, &JitterClock)> {
-        match self.stream.as_ref().filter(|s| self.pacing == Pacing::Jitter && !s.flushing)? {
+        match self.live_stream()? {
             stream @ Stream { clock: Clock::Jitter(clock), .. } => Some((stream, clock)),
             _ => None,
         }

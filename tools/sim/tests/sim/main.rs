@@ -1,4 +1,10 @@
 //! Radios and nodes on simulated air.
 
+mod agility;
 mod air;
+mod delay;
+mod faults;
 mod loss;
+mod secrecy;
+mod slots;
+mod support;

@@ -61,8 +61,13 @@ impl SlotPlan {
     pub fn two_parts(frame_len: usize, reply_len: usize) -> Result<Self, SlotError> {
         let spare = check_fit(&[frame_len, frame_len, reply_len])?;
         let leader_air = air_time(frame_len);
-        let second = leader_air + LIFS + spare / 3;
-        Ok(Self { leader_air, second, reply: 2 * second, reply_period: ONE_WAY_REPLY_PERIOD })
+        let second = leader_air + LIFS;
+        Ok(Self {
+            leader_air,
+            second,
+            reply: 2 * second + spare,
+            reply_period: ONE_WAY_REPLY_PERIOD,
+        })
     }
 
     /// How long one of the leader's frames is on the air.

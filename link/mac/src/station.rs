@@ -11,8 +11,8 @@ use crate::{Channel, FrameBuffer, Radio, RadioEvent, Reception, air_time, fcs};
 /// Commands that can wait: those of two ticks.
 const QUEUE_LEN: usize = 6;
 
-/// The time set aside for writing a frame to the radio: the longest at 5 MHz, and a margin.
-const LOAD_TIME: Duration = Duration::from_micros(260);
+/// What is allowed for loading a frame beyond its bytes' time on the bus.
+const LOAD_MARGIN: Duration = Duration::from_micros(60);
 
 /// A slot that would start later than this is given up, as it would run into the peer's.
 const SLOT_TOLERANCE: Duration = Duration::from_micros(600);
@@ -251,7 +251,8 @@ impl<R: Radio> Station<R> {
     fn next_command_at(&self) -> Option<Duration> {
         let command = self.queue.last()?;
         let tuning = if command.channel == self.channel { Duration::ZERO } else { R::TUNE_TIME };
-        let sending = command.action.frame().map(|_| tuning + LOAD_TIME + R::TRIGGER_TO_AIR);
+        let sending =
+            command.action.frame().map(|frame| tuning + load_time(frame) + R::TRIGGER_TO_AIR);
         Some(command.at.saturating_sub(sending.unwrap_or_default()))
     }
 
@@ -269,7 +270,7 @@ impl<R: Radio> Station<R> {
         };
 
         let tolerance = action.tolerance();
-        if tolerance.is_some_and(|tolerance| now > due + tolerance + LOAD_TIME) {
+        if tolerance.is_some_and(|tolerance| now > due + tolerance + LOAD_MARGIN) {
             self.counters.missed += 1;
             return Ok(None);
         }
@@ -317,6 +318,12 @@ impl<R: Radio> Station<R> {
         }
         Ok(())
     }
+}
+
+/// The time set aside for writing `frame` to the radio at 5 MHz. It is no more than needed, since
+/// a write may spoil the peer's frame if that is still coming in.
+fn load_time(frame: &FrameBuffer) -> Duration {
+    Duration::from_nanos(1_600) * frame.len() as u32 + LOAD_MARGIN
 }
 
 /// The radio failed. How does not matter, since the remedy is always a restart.

@@ -4,5 +4,6 @@ mod audio_files;
 mod files;
 mod pairing;
 mod program;
+mod sound;
 mod support;
 mod tune;

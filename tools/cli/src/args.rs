@@ -191,8 +191,13 @@ impl Link {
 
     /// Whether packets are encrypted.
     pub fn secrecy(&self) -> Secrecy {
-        if self.plaintext { Secrecy::Plaintext } else { Secrecy::Sealed }
+        secrecy(self.plaintext)
     }
+}
+
+/// What a `--plaintext` flag stands for.
+pub fn secrecy(plaintext: bool) -> Secrecy {
+    if plaintext { Secrecy::Plaintext } else { Secrecy::Sealed }
 }
 
 #[expect(missing_docs)]
@@ -226,8 +231,13 @@ pub struct Json {
 impl Json {
     /// Prints `result` on standard output: as JSON if that was asked for, else as it displays.
     pub fn print(self, result: &(impl Serialize + std::fmt::Display)) -> Result<()> {
+        writeln!(stdout(), "{}", self.render(result)?).context("cannot write to standard output")
+    }
+
+    /// What [`print`](Self::print) would print, without its last line ending.
+    pub fn render(self, result: &(impl Serialize + std::fmt::Display)) -> Result<String> {
         let text = if self.json { serde_json::to_string(result)? } else { result.to_string() };
-        writeln!(stdout(), "{}", text.trim_end()).context("cannot write to standard output")
+        Ok(text.trim_end().into())
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 
-use crate::output;
+use crate::{keyboard, output};
 
 /// What shells report for a program that SIGINT ended.
 const INTERRUPTED: i32 = 130;
@@ -19,6 +19,7 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 pub fn install() -> Result<()> {
     ctrlc::set_handler(|| {
         if !DEFERRED.load(Relaxed) || REQUESTED.swap(true, Relaxed) {
+            keyboard::restore_terminal();
             output::abandon_all_and_exit(INTERRUPTED);
         }
     })

@@ -22,6 +22,7 @@ pub mod audio;
 pub mod clock;
 pub mod input;
 pub mod interrupt;
+pub mod keyboard;
 pub mod keys;
 pub mod link;
 pub mod output;

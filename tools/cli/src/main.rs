@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod commands;
+mod phone;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

@@ -82,7 +82,7 @@ impl Target {
     }
 
     /// Starts an output that appears only once it is [committed](Output::commit).
-    pub fn create(self) -> Result<Output> {
+    pub fn create(&self) -> Result<Output> {
         let mut claims = open_outputs();
         let is_taken = claims.iter().any(|claim| claim.path == self.path);
         let is_shareable = self.is_stream && !is_standard_stream(&self.name);
@@ -101,7 +101,17 @@ impl Target {
             (file, Some(draft))
         };
         claims.push(Claim { path: self.path.clone(), draft });
-        Ok(Output { file: BufWriter::with_capacity(BUFFER_BYTES, file), target: self })
+        Ok(Output { file: BufWriter::with_capacity(BUFFER_BYTES, file), target: self.clone() })
+    }
+
+    /// Moves the output that was created here to its path, unless it already is there.
+    pub(crate) fn publish(&self) -> Result<()> {
+        let mut claims = open_outputs();
+        let claim = claims.iter_mut().find(|claim| claim.path == self.path);
+        let Some(draft) = claim.and_then(|claim| claim.draft.take()) else { return Ok(()) };
+        let Self { path, replace, .. } = self;
+        let placed = if *replace { draft.persist(path) } else { draft.persist_noclobber(path) };
+        placed.map_err(|failure| failure.error).with_context(|| self.complaint())
     }
 
     fn open_stream(&self) -> io::Result<File> {
@@ -170,12 +180,7 @@ impl Output {
     /// happens later.
     pub fn commit(&mut self) -> Result<()> {
         self.flush()?;
-        let mut claims = open_outputs();
-        let claim = claims.iter_mut().find(|claim| claim.path == self.target.path);
-        let Some(draft) = claim.and_then(|claim| claim.draft.take()) else { return Ok(()) };
-        let Target { path, replace, .. } = &self.target;
-        let placed = if *replace { draft.persist(path) } else { draft.persist_noclobber(path) };
-        placed.map_err(|failure| failure.error).with_context(|| self.target.complaint())
+        self.target.publish()
     }
 
     fn named<T>(&self, result: io::Result<T>) -> io::Result<T> {

@@ -10,12 +10,14 @@ use gaussip_node::{Event, Medium};
 
 use crate::args::Force;
 use crate::note;
-use crate::output::Output;
+use crate::output::{Output, Target};
 
 /// Writes down what a node sends and hears, and its keys, where the user asked for them.
+#[derive(Default)]
 pub struct Tap {
     capture: Option<CaptureWriter<Output>>,
     keys: Option<KeyLogWriter<Output>>,
+    targets: Vec<Target>,
     is_radio: bool,
 }
 
@@ -28,12 +30,12 @@ impl Tap {
         force: Force,
         inputs: &[&Path],
     ) -> Result<Self> {
-        let mut tap = Self { capture: None, keys: None, is_radio: medium.is_radio() };
+        let mut tap = Self { is_radio: medium.is_radio(), ..Self::default() };
         if let Some(path) = capture {
-            tap.capture = Some(CaptureWriter::new(force.create(path, inputs)?)?);
+            tap.capture = Some(CaptureWriter::new(tap.start(force.target(path, inputs)?)?)?);
         }
         if let Some(path) = keylog {
-            tap.keys = Some(KeyLogWriter::new(force.target(path, inputs)?.private().create()?)?);
+            tap.keys = Some(KeyLogWriter::new(tap.start(force.target(path, inputs)?.private())?)?);
         }
         Ok(tap)
     }
@@ -75,6 +77,12 @@ impl Tap {
         Ok(capture.write_frame(&sighting, frame)?)
     }
 
+    /// Puts everything so far at the files' paths, as a live call does from time to time.
+    pub fn commit(&mut self) -> Result<()> {
+        self.capture.iter_mut().try_for_each(CaptureWriter::flush)?;
+        self.targets.iter().try_for_each(Target::publish)
+    }
+
     /// Completes the files.
     pub fn finish(self) -> Result<()> {
         if let Some(capture) = self.capture {
@@ -85,5 +93,11 @@ impl Tap {
             note!("Whoever has the key log and a capture can hear this call.");
         }
         Ok(())
+    }
+
+    fn start(&mut self, target: Target) -> Result<Output> {
+        let output = target.create()?;
+        self.targets.push(target);
+        Ok(output)
     }
 }

@@ -3,6 +3,8 @@
 //! Results go to standard output with `writeln!(stdout(), ..)?`, so that a closed pipe or a full
 //! disk is an error like any other. Everything else goes through [`note!`](crate::note).
 
+use std::io::{Write, stderr};
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Like `eprintln!`, but carries on if nobody reads standard error.
@@ -26,6 +28,11 @@ pub fn progress(label: &'static str, total: Option<u64>) -> ProgressBar {
     bar.with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
         .with_message(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Rings the terminal's bell.
+pub fn bell() {
+    let _ = stderr().write_all(b"\x07");
 }
 
 /// `text` with its control characters escaped, so that it cannot command a terminal.

@@ -11,10 +11,12 @@ pub(crate) const BUILD: &[&str] = &["build-essential", "libasound2-dev", "pkg-co
 
 /// What the tests need besides, each with its reason.
 pub(crate) const TEST: &[&str] = &[
-    "git",          // Lists the Python files.
-    "python3-venv", // Holds ruff and mypy.
-    "tshark",       // Reads our captures.
-    "verilator",    // Simulates and lints the gateware.
+    "git",                // Lists the Python files.
+    "libasound2-plugins", // Joins ALSA to PulseAudio.
+    "pulseaudio",         // A speaker and a microphone with no sound card.
+    "python3-venv",       // Holds ruff and mypy.
+    "tshark",             // Reads our captures.
+    "verilator",          // Simulates and lints the gateware.
 ];
 
 /// Installs those of `packages` that are missing. Without apt, it lists them and carries on.

@@ -24,6 +24,7 @@ const UNSET_LENGTH_BYTES: RangeInclusive<u64> = 0x7EFF_0000..=0x8000_0000;
 
 pub(super) struct Decoder {
     name: String,
+    pub(super) is_pipe: bool,
     container: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track_id: u32,
@@ -43,7 +44,8 @@ impl Decoder {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let name = input::name(path);
         let file = input::open(path)?;
-        let is_empty = file.is_seekable() && file.byte_len() == Some(0);
+        let is_pipe = !file.is_seekable();
+        let is_empty = !is_pipe && file.byte_len() == Some(0);
         ensure!(!is_empty, "{name} is empty; give a file of {FORMATS} audio");
 
         let stream = MediaSourceStream::new(Box::new(file), Default::default());
@@ -63,6 +65,7 @@ impl Decoder {
         let expected = track.num_frames.filter(|length| !is_unset(length));
         Ok(Self {
             name,
+            is_pipe,
             codec,
             track_id: track.id,
             expected,

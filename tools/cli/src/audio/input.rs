@@ -8,6 +8,31 @@ use super::decoder::Decoder;
 use super::resampler::Resampler;
 use super::to_i16;
 
+/// A file or pipe whose first samples have been read, for a caller that learns its rate later.
+pub struct AudioFile {
+    decoder: Decoder,
+    packet: Vec<f32>,
+}
+
+impl AudioFile {
+    /// Opens `path`, or standard input for `-`, and waits for its first samples.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (mut decoder, mut packet) = (Decoder::open(path)?, Vec::new());
+        decoder.next(&mut packet)?;
+        Ok(Self { decoder, packet })
+    }
+
+    /// Whether reading may have to wait for another program.
+    pub fn is_pipe(&self) -> bool {
+        self.decoder.is_pipe
+    }
+
+    /// Its sound as one channel at `rate_hz`.
+    pub fn into_mono(self, rate_hz: u32) -> Result<MonoInput> {
+        ChannelsInput::start(self, rate_hz, true).map(MonoInput)
+    }
+}
+
 /// A file or pipe, mixed down to one channel of 16-bit samples.
 ///
 /// A mono 16-bit file that already has the wanted rate comes through bit for bit.
@@ -16,7 +41,7 @@ pub struct MonoInput(ChannelsInput);
 impl MonoInput {
     /// Opens `path`, or standard input for `-`, and waits for its first samples.
     pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
-        ChannelsInput::start(path, rate_hz, true).map(Self)
+        AudioFile::open(path)?.into_mono(rate_hz)
     }
 
     /// About how many samples there will be, if the file says.
@@ -55,7 +80,7 @@ pub struct ChannelsInput {
 impl ChannelsInput {
     /// Opens `path`, or standard input for `-`, and waits for its first samples.
     pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
-        Self::start(path, rate_hz, false)
+        Self::start(AudioFile::open(path)?, rate_hz, false)
     }
 
     /// How many channels are interleaved.
@@ -74,9 +99,8 @@ impl ChannelsInput {
         Ok(self.read_as(samples, |sample| sample)? / self.channels)
     }
 
-    fn start(path: &Path, rate_hz: u32, mix_down: bool) -> Result<Self> {
-        let (mut decoder, mut packet) = (Decoder::open(path)?, Vec::new());
-        decoder.next(&mut packet)?;
+    fn start(file: AudioFile, rate_hz: u32, mix_down: bool) -> Result<Self> {
+        let AudioFile { decoder, packet } = file;
         let channels = if mix_down { 1 } else { decoder.channels };
         let resampler = (decoder.rate_hz != rate_hz)
             .then(|| Resampler::new(decoder.rate_hz, rate_hz, channels))

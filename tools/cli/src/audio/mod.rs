@@ -5,7 +5,7 @@ mod input;
 mod resampler;
 mod wav;
 
-pub use input::{ChannelsInput, MonoInput};
+pub use input::{AudioFile, ChannelsInput, MonoInput};
 pub use wav::WavOutput;
 
 /// The 16-bit sample that 1.0 stands for.

@@ -41,6 +41,11 @@ impl WavOutput {
         Ok(self.output.write_all(&self.bytes)?)
     }
 
+    /// Whether this is a pipe or a device, not a file.
+    pub fn is_stream(&self) -> bool {
+        !self.output.is_seekable()
+    }
+
     /// Makes what has been written so far visible, as a live recording must.
     pub fn commit(&mut self) -> Result<()> {
         self.output.commit()

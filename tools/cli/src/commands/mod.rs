@@ -1,14 +1,17 @@
 //! One module for each command: its arguments, and a `run` that takes them.
 
+mod call;
 mod completions;
 mod decode;
 mod demo;
 mod devices;
 mod encode;
 mod forget;
+mod listen;
 mod manual;
 mod pair;
 mod peers;
+mod ping;
 mod simulate;
 mod tune;
 
@@ -27,6 +30,9 @@ pub(crate) enum Command {
     Tune(tune::Args),
     Manual(manual::Args),
     Devices(devices::Args),
+    Listen(listen::Args),
+    Call(call::Args),
+    Ping(ping::Args),
     Completions(completions::Args),
 }
 
@@ -43,6 +49,9 @@ impl Command {
             Self::Tune(args) => tune::run(args),
             Self::Manual(args) => manual::run(args),
             Self::Devices(args) => devices::run(args),
+            Self::Listen(args) => listen::run(args),
+            Self::Call(args) => call::run(args),
+            Self::Ping(args) => ping::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

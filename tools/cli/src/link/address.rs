@@ -21,11 +21,17 @@ impl Address {
         Self { host: Some(host.to_string()), ..Self::default() }
     }
 
+    /// Whether the host can be found.
+    pub fn exists(&self) -> bool {
+        self.resolve().is_ok()
+    }
+
     pub(super) fn has_host(&self) -> bool {
         self.host.is_some()
     }
 
-    pub(super) fn port(&self) -> u16 {
+    /// The port.
+    pub fn port(&self) -> u16 {
         self.port
     }
 

@@ -24,6 +24,9 @@ pub trait Link {
     /// peer's audio goes where waiting for it does no harm.
     fn config(&self, recording: bool) -> Config;
 
+    /// Where this end is, to follow "Listening on".
+    fn place(&self) -> String;
+
     /// Takes a command. A link that carries it out at once returns what it sent.
     fn submit(&mut self, command: Command) -> Result<Option<Traffic>>;
 
@@ -49,18 +52,41 @@ pub trait Link {
     }
 }
 
+// The arguments that choose a link, and the one place that opens it.
+#[expect(missing_docs)]
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Via {}
+
+impl Via {
+    /// Whether peers have network addresses.
+    pub fn is_network(&self) -> bool {
+        true
+    }
+
+    /// A link on which to wait for a peer; on a network, at `address`.
+    pub fn listen(&self, address: &Address) -> Result<Box<dyn Link>> {
+        Ok(Box::new(Udp::listen(address)?))
+    }
+
+    /// A link to a peer; on a network, to `address`.
+    pub fn connect(&self, address: Option<&Address>) -> Result<Box<dyn Link>> {
+        Ok(Box::new(Udp::connect(address.context("give the peer's address")?)?))
+    }
+}
+
 /// Serves an endpoint's side of a link, and runs its jobs on another thread.
 pub struct Runner<E: Endpoint> {
     link: Box<dyn Link>,
     run_job: fn(E::Job) -> E::Done,
     job: Option<JoinHandle<E::Done>>,
     traffic: Vec<Traffic>,
+    has_heard_peer: bool,
 }
 
 impl<E: Endpoint<Job: 'static, Done: 'static>> Runner<E> {
     /// `run_job` is the `run` method of the endpoint's jobs.
     pub fn new(link: Box<dyn Link>, run_job: fn(E::Job) -> E::Done) -> Self {
-        Self { link, run_job, job: None, traffic: Vec::new() }
+        Self { link, run_job, job: None, traffic: Vec::new(), has_heard_peer: false }
     }
 
     /// Carries out the endpoint's commands, then waits at most `patience` for one frame, a job's
@@ -97,6 +123,11 @@ impl<E: Endpoint<Job: 'static, Done: 'static>> Runner<E> {
         &self.traffic
     }
 
+    /// Whether the endpoint has accepted any frame yet.
+    pub fn has_heard_peer(&self) -> bool {
+        self.has_heard_peer
+    }
+
     /// The link.
     pub fn link(&self) -> &dyn Link {
         &*self.link
@@ -109,6 +140,7 @@ impl<E: Endpoint<Job: 'static, Done: 'static>> Runner<E> {
                 // The endpoint counts what it drops.
                 let heard = Heard { end, channel, rssi_dbm };
                 if let Ok(accepted) = endpoint.handle_frame(heard, &reception.frame) {
+                    self.has_heard_peer = true;
                     self.link.handle_accepted(accepted);
                 }
             }

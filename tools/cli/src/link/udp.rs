@@ -160,6 +160,13 @@ impl Link for Udp {
         }
     }
 
+    fn place(&self) -> String {
+        match self.local.ip().is_unspecified() {
+            true => format!("UDP port {}", self.local.port()),
+            false => self.local.to_string(),
+        }
+    }
+
     fn measures_signal(&self) -> bool {
         false
     }

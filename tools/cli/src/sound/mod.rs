@@ -60,6 +60,10 @@ pub struct Report {
     pub reopened: u32,
 }
 
+fn cannot_open(device: &dyn Device) -> String {
+    format!("cannot open {}; `gaussip devices` lists the choices", device.name())
+}
+
 fn duration_of(samples: usize, rate_hz: u32) -> Duration {
     Duration::from_nanos(samples as u64 * 1_000_000_000 / u64::from(rate_hz))
 }

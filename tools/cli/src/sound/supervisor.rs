@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
 
-use super::{Callback, Device, Report};
+use super::{Callback, Device, Report, cannot_open};
 
 /// A device whose callback stays away this long has hung. Bluetooth takes two seconds to start.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -67,9 +67,7 @@ impl<W> Supervisor<W> {
     ) -> Result<Self> {
         let (running, retry_at, retries, report) = Default::default();
         let mut this = Self { device, wire, rate_hz, running, retry_at, retries, report };
-        this.start(now).with_context(|| {
-            format!("cannot open {}; `gaussip devices` lists the choices", this.device.name())
-        })?;
+        this.start(now).with_context(|| cannot_open(&*this.device))?;
         Ok(this)
     }
 

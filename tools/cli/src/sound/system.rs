@@ -13,7 +13,7 @@ use cpal::{
 };
 use serde::Serialize;
 
-use super::{Callback, Device, Health, Stamp, duration_of};
+use super::{Callback, Device, Health, Stamp, cannot_open, duration_of};
 use crate::clock;
 
 /// Buffers of 10 ms are asked for; left alone, some systems choose ten times that.
@@ -134,6 +134,11 @@ impl SystemDevice {
     /// The device called `name`, or the default one. Nothing is opened yet.
     pub fn new(direction: Direction, name: Option<&str>) -> Self {
         Self { direction, wanted: name.map(Into::into), found: None }
+    }
+
+    /// Fails now if the device could not be opened later. Nothing is recorded or played.
+    pub fn check(mut self) -> Result<()> {
+        self.prepare().map(drop).with_context(|| cannot_open(&self))
     }
 }
 

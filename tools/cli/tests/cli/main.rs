@@ -1,6 +1,7 @@
 //! The program, run as its users run it. One module for each topic.
 
 mod audio_files;
+mod calls;
 mod files;
 mod pairing;
 mod program;

@@ -1,0 +1,119 @@
+//! `gaussip listen`.
+
+use std::path::Path;
+use std::time::SystemTime;
+use std::{fs, mem};
+
+use anyhow::{Result, ensure};
+use gaussip::args::{Home, WrongCall};
+use gaussip::keys::KeyStore;
+use gaussip::link::{Address, Via};
+use gaussip::terminal;
+use gaussip_node::{Config, Event, Settings};
+
+use crate::phone::{CallOptions, Contacts, Phone, paired_peers};
+
+/// Wait for calls from paired peers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gaussip listen
+  gaussip listen :5000 --auto-answer --headphones
+  gaussip listen --output heard.wav --once
+
+The caller chooses the profile, bit rate and delay; given here, they only ask to be told when a call
+differs. Later calls are recorded as heard-2.wav and so on. At a terminal, y answers, n declines,
+m mutes and q hangs up.")]
+pub(crate) struct Args {
+    /// The HOST, PORT or HOST:PORT to listen on [default: every address, port 17754]
+    #[arg(value_name = "ADDR")]
+    address: Option<Address>,
+
+    /// Exit after the first call
+    #[arg(long)]
+    once: bool,
+
+    /// Open the microphone to any paired peer that calls, without asking
+    #[arg(long)]
+    auto_answer: bool,
+
+    #[command(flatten)]
+    via: Via,
+
+    #[command(flatten)]
+    home: Home,
+
+    #[command(flatten)]
+    options: CallOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let expected = args.options.plan()?.settings();
+    let home = args.home.path()?;
+    let store = KeyStore::new(&home);
+    let peers = paired_peers(&store)?;
+    let link = args.via.listen(&args.address.clone().unwrap_or_default())?;
+    let place = link.place();
+
+    let auto_answer = args.auto_answer || !args.options.ends.input().is_device();
+    let contacts = Contacts::new(store, &peers);
+    let mut phone =
+        args.options.phone(link, contacts, |config| Config { auto_answer, ..config })?;
+    ensure!(
+        auto_answer || phone.has_keyboard(),
+        WrongCall("no terminal to ask at before the microphone opens; pass --auto-answer".into())
+    );
+    phone.say(format_args!("Listening on {place}"));
+    let served = serve(&args, &mut phone, &home, expected);
+    phone.finish().and(served)
+}
+
+fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Result<()> {
+    let mut loaded = None;
+    let mut is_probe = false;
+    while phone.is_in_call() || !phone.is_quitting() {
+        // A peer that is paired or forgotten meanwhile counts from its next handshake on.
+        if !phone.is_in_call() {
+            let version = Some(changed_at(home));
+            if mem::replace(&mut loaded, version) != version {
+                phone.listen_for(phone.contacts.reloaded()?)?;
+            }
+        }
+        for event in phone.step()? {
+            match event {
+                Event::Ringing { peer, .. } => {
+                    terminal::bell();
+                    phone.say(format_args!(
+                        "{} is calling. Answer? [y/n]",
+                        phone.contacts[peer].name
+                    ));
+                }
+                Event::Missed => phone.say("The caller gave up"),
+                Event::Connected { peer, plan, .. } => {
+                    let settings = plan.settings();
+                    is_probe = settings.probe;
+                    if is_probe {
+                        phone.say(format_args!("Pinged by {}", phone.contacts[peer].name));
+                    } else if ![Settings::default(), settings].contains(&expected) {
+                        phone.say(format_args!("warning: the caller's settings hold: {settings}"));
+                    }
+                }
+                Event::Ended(why) => {
+                    let Some(summary) = phone.conclude(why, None).filter(|_| !is_probe) else {
+                        continue;
+                    };
+                    args.options.print(&summary)?;
+                    if args.once {
+                        return summary.check();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The key store is replaced by renaming, which touches its folder.
+fn changed_at(home: &Path) -> Option<SystemTime> {
+    fs::metadata(home).and_then(|folder| folder.modified()).ok()
+}

@@ -1,0 +1,63 @@
+//! The arguments that `call` and `listen` share.
+
+use anyhow::Result;
+use gaussip::args::{self, Codec, Force, Json};
+use gaussip::input::is_standard_stream;
+use gaussip::link::Link;
+use gaussip::note;
+use gaussip::tap::Tap;
+use gaussip_node::{Config, Plan};
+
+use super::ends::Ends;
+use super::{Contacts, Phone, Sound, Summary};
+
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct CallOptions {
+    #[command(flatten)]
+    pub(crate) ends: Ends,
+
+    #[command(flatten)]
+    link: args::Link,
+
+    #[command(flatten)]
+    force: Force,
+
+    #[command(flatten)]
+    json: Json,
+
+    #[command(flatten)]
+    codec: Codec,
+}
+
+impl CallOptions {
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        self.link.plan(&self.codec)
+    }
+
+    /// A phone on `link` with every file and device checked. `adjust` has the last word on the
+    /// node's configuration.
+    pub(crate) fn phone(
+        &self,
+        link: Box<dyn Link>,
+        contacts: Contacts,
+        adjust: impl FnOnce(Config) -> Config,
+    ) -> Result<Phone> {
+        let (capture, keylog) = (self.link.capture.as_deref(), self.link.keylog.as_deref());
+        let config = link.config(self.ends.output().path().is_some());
+        let config = Config { secrecy: self.link.secrecy(), log_keys: keylog.is_some(), ..config };
+        let input = self.ends.input();
+        let tap = Tap::create(capture, keylog, config.medium, self.force, input.path().as_slice())?;
+        Phone::new(link, adjust(config), contacts, Sound::check(&self.ends, self.force)?, tap)
+    }
+
+    /// Prints on standard output, unless sound or a capture has that.
+    pub(crate) fn print(&self, summary: &Summary) -> Result<()> {
+        let output = self.ends.output();
+        let outputs = [output.path(), self.link.capture.as_deref(), self.link.keylog.as_deref()];
+        if !outputs.into_iter().flatten().any(is_standard_stream) {
+            return self.json.print(summary);
+        }
+        note!("{}", self.json.render(summary)?);
+        Ok(())
+    }
+}

@@ -12,10 +12,10 @@ use crate::{Channel, FrameBuffer, Radio, RadioEvent, Reception, air_time, fcs};
 const QUEUE_LEN: usize = 6;
 
 /// What is allowed for loading a frame beyond its bytes' time on the bus.
-const LOAD_MARGIN: Duration = Duration::from_micros(60);
+const LOAD_MARGIN: Duration = Duration::from_micros(10);
 
 /// A slot that would start later than this is given up, as it would run into the peer's.
-const SLOT_TOLERANCE: Duration = Duration::from_micros(600);
+const SLOT_TOLERANCE: Duration = Duration::from_micros(700);
 
 /// A radio that has not reported a frame as sent this long after its end has hung.
 const SENT_TIMEOUT: Duration = Duration::from_millis(3);

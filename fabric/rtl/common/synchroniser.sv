@@ -1,5 +1,5 @@
 // Brings signals into a clock domain. Bits may arrive a cycle apart, so a number must be
-// Gray-coded. The constraints find every crossing by the name `crossing_q`.
+// Gray-coded.
 module synchroniser #(
   parameter int Width = 1
 ) (

@@ -3,6 +3,7 @@
 package reg_pkg;
   localparam logic [31:0] IDENTITY_VALUE = 32'h47534950;
   localparam logic [31:0] VERSION_VALUE = 32'd1;
+  localparam logic [31:0] BASE_ADDRESS = 32'h43c00000;
   localparam int CLOCK_HZ = 100000000;
   localparam int FIFO_SAMPLES = 1024;
 

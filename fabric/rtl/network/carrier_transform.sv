@@ -72,9 +72,9 @@ module carrier_transform (
 
   // Output k steps through the table by stride (2k + 1), starting half a step in.
   logic [9:0] first_step_q;
-  logic [10:0] phase_q[Lanes];
-  logic signed [17:0] cosine[Lanes];
-  logic [KeptBits-1:0] kept[Lanes];
+  (* mem2reg *) logic [10:0] phase_q[Lanes];
+  (* mem2reg *) logic signed [17:0] cosine[Lanes];
+  (* mem2reg *) logic [KeptBits-1:0] kept[Lanes];
 
   always_ff @(posedge clk_i) begin
     input_q <= input_i;

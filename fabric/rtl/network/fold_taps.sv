@@ -74,7 +74,7 @@ module fold_taps (
       folded_index_o <= before_q;
       if (second_q) block_index_o <= half + 10'(after_q);
       else if (at_start) block_index_o <= size + half + 10'(before_q);
-      else block_index_o <= half + ~10'(after_q);
+      else block_index_o <= half - 10'(after_q) - 1'b1;
       entry_q <= at_start || at_end ? {music_i, slope} : second_q ? Flat : Absent;
       positive_q <= {positive_q[0], !second_q && at_end};
       window_q <= windows[entry_q];

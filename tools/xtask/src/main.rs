@@ -1,6 +1,7 @@
 //! Set-up and developer tasks. Run `cargo xtask --help`.
 
 mod dist;
+mod gateware;
 mod packages;
 mod python;
 mod test;
@@ -24,6 +25,8 @@ enum Task {
     },
     /// Pack the program, its manual and its completions into an archive under target/dist
     Dist,
+    /// Synthesise the gateware with Yosys, and check its size, logic depth and constraints
+    Synth,
     /// Check formatting, lints and types, then run every test
     Test(test::Args),
 }
@@ -45,6 +48,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo { arguments } => demo(&sh, &arguments),
         Task::Dist => dist::run(&sh),
+        Task::Synth => gateware::synth(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }
 }

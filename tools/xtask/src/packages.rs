@@ -15,8 +15,10 @@ pub(crate) const TEST: &[&str] = &[
     "libasound2-plugins", // Joins ALSA to PulseAudio.
     "pulseaudio",         // A speaker and a microphone with no sound card.
     "python3-venv",       // Holds ruff and mypy.
+    "tcl",                // Runs the Vivado script dry.
     "tshark",             // Reads our captures.
     "verilator",          // Simulates and lints the gateware.
+    "yosys",              // Synthesises it.
 ];
 
 /// Installs those of `packages` that are missing. Without apt, it lists them and carries on.

@@ -13,9 +13,11 @@ type Step = fn(&Shell) -> Result<()>;
 const STEPS: &[(&str, Step)] = &[
     ("format", format),
     ("python", python::check),
+    ("rtl-lint", crate::gateware::lint),
     ("clippy", clippy),
     // Steps from here on run code.
     ("workspace", workspace),
+    ("synth", crate::gateware::synth),
 ];
 
 #[derive(clap::Args)]

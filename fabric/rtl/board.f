@@ -1,0 +1,3 @@
+board/audio_clock.sv
+board/gaussip_top.sv
+board/ring_oscillators.sv

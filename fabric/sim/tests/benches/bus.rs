@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::time::Duration;
 
 use embedded_hal::delay::DelayNs;
@@ -121,4 +122,34 @@ fn no_wait_is_endless_when_the_gateware_is_stuck() {
     fabric.network.train(&[1; 200], &mut weights);
     fabric.network.synthesise(&[1.0; 160], &mut block);
     assert_eq!((weights, block, fabric.network.timeouts()), ([0.0; 160], [0.0; 200], 2));
+}
+
+/// A counter that moves on by a microsecond at each read.
+#[derive(Clone)]
+struct Ticking<'a>(&'a Cell<u64>);
+
+impl Bus for Ticking<'_> {
+    fn read(&self, offset: u32) -> u32 {
+        let time = self.0.replace(self.0.get() + 1);
+        match offset {
+            reg::TIME_LOW => time as u32,
+            reg::TIME_HIGH => (time >> 32) as u32,
+            reg::RADIO_TIME => u32::MAX - 100,
+            _ => Stuck { version: reg::VERSION_VALUE, value: 0 }.read(offset),
+        }
+    }
+
+    fn write(&self, _offset: u32, _value: u32) {}
+}
+
+#[test]
+fn time_and_timestamps_survive_the_wrap_of_the_low_word() {
+    let time = Cell::new(0);
+    let fabric = Fabric::new(Ticking(&time)).unwrap();
+    for start in (1 << 32) - 5..(1 << 32) + 2 {
+        time.set(start);
+        assert_eq!(fabric.clock.now(), Duration::from_micros(start + 1));
+        time.set(start);
+        assert_eq!(fabric.radio_interrupt.asserted_at(), Duration::from_micros((1 << 32) - 101));
+    }
 }

@@ -112,7 +112,7 @@ pub enum IdentityError {
     },
     /// The register map is of another version.
     #[error(
-        "the gateware is version {found} and the firmware needs {}; build both from one source tree",
+        "the gateware is version {found} and the firmware needs {}; build both from one source",
         reg::VERSION_VALUE
     )]
     Version {

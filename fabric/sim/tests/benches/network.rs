@@ -88,7 +88,9 @@ fn weights_out_of_range_saturate_as_in_the_reference() {
         fabric.network.reset(profile);
         let count = profile.weights();
         let wild = noise(3, count).iter().map(|&weight| f32::from(weight) * 40.0).collect();
-        for weights in [wild, vec![f32::MAX; count], vec![f32::MIN; count], vec![f32::NAN; count]] {
+        // Half of full scale throughout would change the sign of a 48-bit sum.
+        let levels = [f32::MAX, f32::MIN, f32::NAN, 524_288.0].map(|level| vec![level; count]);
+        for weights in levels.into_iter().chain([wild]) {
             let expected = synthesise(&mut ExactNetwork::new(profile), profile, &weights);
             assert_eq!(synthesise(&mut fabric.network, profile, &weights), expected, "{profile:?}");
         }

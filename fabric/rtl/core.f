@@ -13,6 +13,7 @@ io/audio_port.sv
 io/dna_reader.sv
 io/i2c_master.sv
 io/i2s_master.sv
+io/i2s_receiver.sv
 io/noise_collector.sv
 io/spi_master.sv
 io/timekeeper.sv

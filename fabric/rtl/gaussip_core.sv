@@ -43,6 +43,11 @@ module gaussip_core (
   output logic        sda_low_o,
   input  logic        sda_i,
 
+  // Four I2S microphones, two on each data line.
+  output logic        array_sck_o,
+  output logic        array_ws_o,
+  input  logic [1:0]  array_data_i,
+
   output logic        radio_cs_no,
   output logic        radio_sck_o,
   output logic        radio_mosi_o,
@@ -97,10 +102,12 @@ module gaussip_core (
     .clk_i, .rst_i, .time_i(now),
     .read_i(read), .write_i(write), .address_i(address), .write_data_i(write_data[15:0]),
     .read_data_o(audio_data),
-    .clk_audio_i, .bclk_o, .lrc_o(pblrc_o), .pbdat_o, .recdat_i
+    .clk_audio_i, .bclk_o, .lrc_o(pblrc_o), .pbdat_o, .recdat_i, .array_data_i
   );
 
   assign reclrc_o = pblrc_o;
+  assign array_ws_o = pblrc_o;
+  assign array_sck_o = bclk_o;
 
   i2c_master u_i2c (
     .clk_i, .rst_i, .start_i(write && address == reg_pkg::I2C), .command_i(write_data[10:0]),

@@ -1,5 +1,6 @@
 //! The I2S port and its FIFOs.
 
+use core::array::from_fn;
 use core::time::Duration;
 
 use gaussip_rbf::Profile;
@@ -130,6 +131,15 @@ impl<B: Bus> Audio<B> {
                 Channel::Right => right,
                 Channel::Both => left.midpoint(right),
             };
+        }
+    }
+
+    /// Like `read`, but takes the array's microphones at +x, -x, +y and -y, with full scale at
+    /// 2^23. With nothing plugged in they are zeros.
+    pub fn read_microphones(&mut self, samples: &mut [[i32; 4]]) {
+        for sample in samples {
+            *sample = from_fn(|n| self.bus.read(reg::word(reg::MICROPHONES, n)) as i32);
+            self.bus.read(reg::CAPTURE);
         }
     }
 

@@ -259,7 +259,8 @@ registers! {
     /// The synthesised samples.
     BLOCK: Read[1024] @ 0x2000 {}
 
-    // Offsets from 0x8000 are kept for the microphone array.
+    /// The microphones at +x, -x, +y and -y, in 24 bits, as of the oldest sample in `CAPTURE`.
+    MICROPHONES: Read[4] @ 0x8000 {}
 }
 
 /// The offset of word `index` in the window at `offset`.

@@ -13,6 +13,14 @@ set_property -dict {PACKAGE_PIN V13 IOSTANDARD LVCMOS33 PULLTYPE PULLUP} [get_po
 set_property -dict {PACKAGE_PIN U17 IOSTANDARD LVCMOS33} [get_ports radio_reset_no]
 set_property -dict {PACKAGE_PIN T17 IOSTANDARD LVCMOS33} [get_ports radio_wake_o]
 
+# The microphones on JD's pins 1, 3, 7 and 9: one of each coupled pair, against crosstalk. They
+# release their data line between words.
+set_property -dict {PACKAGE_PIN T14 IOSTANDARD LVCMOS33} [get_ports array_ws_o]
+set_property -dict {PACKAGE_PIN P14 IOSTANDARD LVCMOS33} [get_ports array_sck_o]
+set_property -dict {PACKAGE_PIN U14 IOSTANDARD LVCMOS33} [get_ports {array_data_i[0]}]
+set_property -dict {PACKAGE_PIN V17 IOSTANDARD LVCMOS33} [get_ports {array_data_i[1]}]
+set_property PULLTYPE PULLDOWN [get_ports {array_data_i[*]}]
+
 set_property -dict {PACKAGE_PIN P16 IOSTANDARD LVCMOS33} [get_ports {buttons_i[1]}]
 set_property -dict {PACKAGE_PIN Y16 IOSTANDARD LVCMOS33} [get_ports {buttons_i[3]}]
 set_property -dict {PACKAGE_PIN G15 IOSTANDARD LVCMOS33} [get_ports {switches_i[0]}]

@@ -10,6 +10,10 @@ module gaussip_top (
   inout  wire         scl_io,
   inout  wire         sda_io,
 
+  output logic        array_sck_o,
+  output logic        array_ws_o,
+  input  logic [1:0]  array_data_i,
+
   output logic        radio_cs_no,
   output logic        radio_sck_o,
   output logic        radio_mosi_o,
@@ -95,6 +99,7 @@ module gaussip_top (
     .rvalid_o(rvalid), .rready_i(rready), .rdata_o(rdata), .rresp_o(rresp),
     .clk_audio_i(clk_audio), .bclk_o, .pblrc_o, .pbdat_o, .reclrc_o, .recdat_i, .mute_no,
     .scl_low_o(scl_low), .scl_i(scl), .sda_low_o(sda_low), .sda_i(sda),
+    .array_sck_o, .array_ws_o, .array_data_i,
     .radio_cs_no, .radio_sck_o, .radio_mosi_o, .radio_miso_i, .radio_int_ni, .radio_reset_no,
     .radio_wake_o, .buttons_i, .switches_i, .leds_o,
     .dna_load_o(dna_load), .dna_shift_o(dna_shift), .dna_i(dna), .jitter_i(jitter)

@@ -93,4 +93,6 @@ package reg_pkg;
   localparam logic [15:0] WEIGHTS_MASK = 16'hf803;
   localparam logic [15:0] BLOCK = 16'h2000;
   localparam logic [15:0] BLOCK_MASK = 16'hf003;
+  localparam logic [15:0] MICROPHONES = 16'h8000;
+  localparam logic [15:0] MICROPHONES_MASK = 16'hfff3;
 endpackage

@@ -24,7 +24,8 @@ module register_decoder (
       || address_i == reg_pkg::CAPTURE
       || address_i == reg_pkg::ERROR
       || (address_i & reg_pkg::TRAINED_MASK) == reg_pkg::TRAINED
-      || (address_i & reg_pkg::BLOCK_MASK) == reg_pkg::BLOCK;
+      || (address_i & reg_pkg::BLOCK_MASK) == reg_pkg::BLOCK
+      || (address_i & reg_pkg::MICROPHONES_MASK) == reg_pkg::MICROPHONES;
   assign writable_o = 1'b0
       || address_i == reg_pkg::SCRATCH
       || address_i == reg_pkg::ALARM

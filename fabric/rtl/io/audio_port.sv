@@ -1,4 +1,5 @@
-// The audio chip's data lines, with a FIFO each way between MCLK and the bus clock.
+// The I2S lines of the audio chip and the microphone array, with a FIFO each way between MCLK and
+// the bus clock. All that one frame recorded shares one entry, and so one timestamp.
 module audio_port (
   input  logic        clk_i,
   input  logic        rst_i,
@@ -14,7 +15,9 @@ module audio_port (
   output logic        bclk_o,
   output logic        lrc_o,
   output logic        pbdat_o,
-  input  logic        recdat_i
+  input  logic        recdat_i,
+  // The microphones along x, then those along y. On each line the positive one is on the left.
+  input  logic [1:0]  array_data_i
 );
   localparam int AddressBits = $clog2(reg_pkg::FIFO_SAMPLES);
 
@@ -31,10 +34,12 @@ module audio_port (
   end
 
   // The audio side. A stop is its reset. Events cross to the bus side as changes of a level.
-  logic audio_run, audio_fast, audio_loop, frame, capture_full, playback_empty;
+  logic audio_run, audio_fast, audio_loop, falling, frame, capture_full, playback_empty;
   logic [2:0] events_q;
-  logic [31:0] recorded;
+  logic [5:0] frame_bit;
   logic [15:0] playback;
+  logic [2*16-1:0] jack, captured_jack;
+  logic [4*24-1:0] microphones, captured_microphones;
 
   synchroniser #(.Width(3)) u_settings (
     .clk_i(clk_audio_i), .data_i({run_q, fast_q, loop_q}),
@@ -43,9 +48,21 @@ module audio_port (
 
   i2s_master u_i2s (
     .clk_i(clk_audio_i), .rst_i(!audio_run), .fast_i(audio_fast),
-    .frame_o(frame), .recorded_o(recorded), .sample_i(playback_empty ? 16'd0 : playback),
-    .bclk_o, .lrc_o, .data_o(pbdat_o), .data_i(audio_loop ? pbdat_o : recdat_i)
+    .falling_o(falling), .bit_o(frame_bit), .frame_o(frame),
+    .sample_i(playback_empty ? 16'd0 : playback), .bclk_o, .lrc_o, .data_o(pbdat_o)
   );
+
+  i2s_receiver #(.Bits(16)) u_jack (
+    .clk_i(clk_audio_i), .falling_i(falling), .bit_i(frame_bit),
+    .data_i(audio_loop ? pbdat_o : recdat_i), .words_o(jack)
+  );
+
+  for (genvar axis = 0; axis < 2; axis++) begin : gen_axis
+    i2s_receiver #(.Bits(24)) u_pair (
+      .clk_i(clk_audio_i), .falling_i(falling), .bit_i(frame_bit),
+      .data_i(array_data_i[axis]), .words_o(microphones[48*axis+:48])
+    );
+  end
 
   always_ff @(posedge clk_audio_i) begin
     if (!audio_run) events_q <= '0;
@@ -56,7 +73,7 @@ module audio_port (
   logic running, stopped, read_levels, write_playback, capture_empty, playback_full;
   logic sampled, overrun, underrun, overrun_q, underrun_q, overflow_q;
   logic [2:0] events, events_seen_q;
-  logic [31:0] captured, sampled_at_q, reported_at_q;
+  logic [31:0] sampled_at_q, reported_at_q;
   logic [AddressBits:0] capture_level, playback_level, unused_capture_level, unused_playback_level;
 
   synchroniser #(.Width(4)) u_events (
@@ -77,11 +94,13 @@ module audio_port (
     overflow_q <= !stopped && ((write_playback && playback_full) || (overflow_q && !read_levels));
   end
 
-  async_fifo #(.Width(32), .AddressBits(AddressBits)) u_capture (
-    .clk_write_i(clk_audio_i), .rst_write_i(!audio_run), .push_i(frame), .data_i(recorded),
+  async_fifo #(.Width(4 * 24 + 2 * 16), .AddressBits(AddressBits)) u_capture (
+    .clk_write_i(clk_audio_i), .rst_write_i(!audio_run), .push_i(frame),
+    .data_i({microphones, jack}),
     .write_level_o(unused_capture_level), .full_o(capture_full),
     .clk_read_i(clk_i), .rst_read_i(stopped), .pop_i(read_i && address_i == reg_pkg::CAPTURE),
-    .data_o(captured), .read_level_o(capture_level), .empty_o(capture_empty)
+    .data_o({captured_microphones, captured_jack}),
+    .read_level_o(capture_level), .empty_o(capture_empty)
   );
 
   async_fifo #(.Width(16), .AddressBits(AddressBits)) u_playback (
@@ -103,10 +122,15 @@ module audio_port (
       end
       reg_pkg::AUDIO_TIME: read_data_o = reported_at_q;
       reg_pkg::CAPTURE: if (!capture_empty) begin
-        read_data_o[reg_pkg::CAPTURE_LEFT+:reg_pkg::CAPTURE_LEFT_BITS] = captured[15:0];
-        read_data_o[reg_pkg::CAPTURE_RIGHT+:reg_pkg::CAPTURE_RIGHT_BITS] = captured[31:16];
+        read_data_o[reg_pkg::CAPTURE_LEFT+:reg_pkg::CAPTURE_LEFT_BITS] = captured_jack[15:0];
+        read_data_o[reg_pkg::CAPTURE_RIGHT+:reg_pkg::CAPTURE_RIGHT_BITS] = captured_jack[31:16];
       end
       default: ;
     endcase
+    for (int n = 0; n < 4; n++) begin
+      if (!capture_empty && address_i == reg_pkg::MICROPHONES + 16'(4 * n)) begin
+        read_data_o = 32'($signed(captured_microphones[24*n+:24]));
+      end
+    end
   end
 endmodule

@@ -38,6 +38,11 @@ impl Board {
         RefMut::map(self.0.borrow_mut(), |circuit| &mut circuit.audio_chip)
     }
 
+    /// Queues 24-bit sound for the microphones at +x, -x, +y and -y. Each frame takes one sample.
+    pub fn feed_array(&self, samples: &[[i32; 4]]) {
+        self.0.borrow_mut().microphones.sound.extend(samples);
+    }
+
     /// Time since power-on.
     pub fn now(&self) -> Duration {
         self.0.borrow().now()

@@ -5,6 +5,7 @@ use std::time::Duration;
 use gaussip_driver::registers::CLOCK_HZ;
 
 use crate::AudioChip;
+use crate::microphones::Microphones;
 use crate::radio::RadioPort;
 use crate::rtl::{Core, Inputs, Outputs};
 
@@ -53,6 +54,7 @@ pub(crate) struct Circuit {
     pub inputs: Inputs,
     pub outputs: Outputs,
     pub audio_chip: AudioChip,
+    pub microphones: Microphones,
     pub radio: Option<RadioPort>,
     core: Core,
     cycle: u64,
@@ -73,7 +75,7 @@ impl Circuit {
         let (mut core, mut outputs) = (Core::new(setup.seed), Outputs::default());
         for _ in 0..POWER_ON_RESET_CYCLES {
             core.bus_cycle(&Inputs { reset: true, ..inputs }, &mut outputs);
-            core.audio_cycle(false);
+            core.audio_cycle(false, 0);
         }
         Self {
             until_mclk_fs: random.u64(..mclk_period_fs),
@@ -82,6 +84,7 @@ impl Circuit {
             inputs,
             outputs,
             audio_chip: AudioChip::default(),
+            microphones: Microphones::default(),
             radio: None,
             core,
             cycle: 0,
@@ -135,7 +138,8 @@ impl Circuit {
         let span_fs = cycles * CYCLE_FS;
         while self.until_mclk_fs < span_fs {
             self.until_mclk_fs += self.mclk_period_fs;
-            let pins = self.core.audio_cycle(self.audio_chip.recdat());
+            let pins = self.core.audio_cycle(self.audio_chip.recdat(), self.microphones.data);
+            self.microphones.mclk_edge(pins);
             self.audio_chip.mclk_edge(pins);
         }
         self.until_mclk_fs -= span_fs;

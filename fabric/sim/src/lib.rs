@@ -17,6 +17,8 @@
 mod axi;
 mod board;
 mod circuit;
+mod i2s;
+mod microphones;
 mod radio;
 mod rtl;
 mod ssm2603;

@@ -64,13 +64,15 @@ pub(crate) struct I2s {
     pub pblrc: bool,
     pub pbdat: bool,
     pub reclrc: bool,
+    pub array_sck: bool,
+    pub array_ws: bool,
 }
 
 unsafe extern "C" {
     fn gaussip_core_new(seed: c_int) -> *mut c_void;
     fn gaussip_core_delete(core: *mut c_void);
     fn gaussip_core_bus_cycle(core: *mut c_void, inputs: &Inputs, outputs: &mut Outputs);
-    fn gaussip_core_audio_cycle(core: *mut c_void, recdat: bool, outputs: &mut I2s);
+    fn gaussip_core_audio_cycle(core: *mut c_void, recdat: bool, array: u8, outputs: &mut I2s);
 }
 
 /// Owns a model. Verilator keeps one-bit pins at 0 or 1, so they are valid as `bool`.
@@ -88,10 +90,10 @@ impl Core {
         unsafe { gaussip_core_bus_cycle(self.0, inputs, outputs) }
     }
 
-    pub(crate) fn audio_cycle(&mut self, recdat: bool) -> I2s {
+    pub(crate) fn audio_cycle(&mut self, recdat: bool, array: u8) -> I2s {
         let mut outputs = I2s::default();
         // SAFETY: as for `bus_cycle`.
-        unsafe { gaussip_core_audio_cycle(self.0, recdat, &mut outputs) };
+        unsafe { gaussip_core_audio_cycle(self.0, recdat, array, &mut outputs) };
         outputs
     }
 }

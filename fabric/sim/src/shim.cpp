@@ -15,7 +15,8 @@
   PIN(radio_cs_no) PIN(radio_sck_o) PIN(radio_mosi_o) PIN(radio_reset_no) PIN(radio_wake_o)      \
   PIN(leds_o) PIN(dna_load_o) PIN(dna_shift_o)
 
-#define I2S(PIN) PIN(bclk_o) PIN(pblrc_o) PIN(pbdat_o) PIN(reclrc_o)
+#define I2S(PIN) \
+  PIN(bclk_o) PIN(pblrc_o) PIN(pbdat_o) PIN(reclrc_o) PIN(array_sck_o) PIN(array_ws_o)
 
 #define DECLARE(name) std::remove_reference<decltype(Vgaussip_core::name)>::type name;
 #define DRIVE(name) core->pins.name = inputs->name;
@@ -58,8 +59,9 @@ void gaussip_core_bus_cycle(Core* core, const Inputs* inputs, Outputs* outputs) 
   OUTPUTS(SENSE)
 }
 
-void gaussip_core_audio_cycle(Core* core, bool recdat, I2s* outputs) {
+void gaussip_core_audio_cycle(Core* core, bool recdat, uint8_t array, I2s* outputs) {
   core->pins.recdat_i = recdat;
+  core->pins.array_data_i = array;
   core->pins.clk_audio_i = 0;
   core->pins.eval();
   core->pins.clk_audio_i = 1;

@@ -5,14 +5,13 @@
 
 mod control;
 mod i2c;
-mod i2s;
 
 use std::collections::VecDeque;
 
 use self::control::Control;
 pub use self::control::Silence;
 use self::i2c::Slave;
-use self::i2s::Framer;
+use crate::i2s::Framer;
 use crate::rtl::{I2s, Outputs};
 
 /// A connection between the FPGA and the chip.
@@ -106,11 +105,11 @@ impl AudioChip {
         }
         self.bclk = pins.bclk;
         if !pins.bclk {
-            let next = self.adc.next_bit();
+            let next = self.adc.next_bit(i16::BITS);
             self.recdat = next.is_some_and(|(side, bit)| self.recording[side] >> bit & 1 == 1);
             return;
         }
-        if let Some((side, bit)) = self.dac.next_bit() {
+        if let Some((side, bit)) = self.dac.next_bit(i16::BITS) {
             self.playing[side] = self.playing[side] & !(1 << bit) | i16::from(pins.pbdat) << bit;
         }
         if self.dac.rising(pins.pblrc && self.cut != Some(Wire::Pblrc), self.mclk_count) {

@@ -1,5 +1,6 @@
 //! The RTL, driven through its pins by the real drivers.
 
+mod array;
 mod audio;
 mod bus;
 mod network;

@@ -37,6 +37,8 @@ pub mod air;
 mod board;
 mod clock;
 mod converters;
+#[cfg(unix)]
+pub mod shared_air;
 mod simulation;
 mod world;
 

@@ -36,6 +36,11 @@ where
     }
 }
 
+/// A value parser for a percentage, which gives a share from 0 to 1.
+pub fn percent(text: &str) -> Result<f64, String> {
+    within(0.0..=100.0, "%")(text.trim_end_matches('%')).map(|percent: f64| percent / 100.0)
+}
+
 // The groups have plain comments: clap would show a doc comment as the help of the whole command.
 
 #[expect(missing_docs)]

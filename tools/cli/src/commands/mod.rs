@@ -1,5 +1,7 @@
 //! One module for each command: its arguments, and a `run` that takes them.
 
+#[cfg(unix)]
+mod air;
 mod call;
 mod completions;
 mod decode;
@@ -12,7 +14,9 @@ mod manual;
 mod pair;
 mod peers;
 mod ping;
+mod scan;
 mod simulate;
+mod sniff;
 mod tune;
 
 use anyhow::Result;
@@ -33,6 +37,10 @@ pub(crate) enum Command {
     Listen(listen::Args),
     Call(call::Args),
     Ping(ping::Args),
+    Scan(scan::Args),
+    Sniff(sniff::Args),
+    #[cfg(unix)]
+    Air(air::Args),
     Completions(completions::Args),
 }
 
@@ -52,6 +60,10 @@ impl Command {
             Self::Listen(args) => listen::run(args),
             Self::Call(args) => call::run(args),
             Self::Ping(args) => ping::run(args),
+            Self::Scan(args) => scan::run(args),
+            Self::Sniff(args) => sniff::run(args),
+            #[cfg(unix)]
+            Self::Air(args) => air::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -9,21 +9,20 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gaussip::args::{Home, WrongCall};
 use gaussip::keys::{self, KeyStore, Naming, Peer};
-use gaussip::link::{Address, Runner, Udp};
+use gaussip::link::{Address, Link, Runner, Udp, Via};
 use gaussip::terminal::printable;
 use gaussip::{clock, note};
 use gaussip_crypto::{Code, CodeError, Job, Pairing, PairingError};
-use gaussip_node::{Endpoint, Medium, PairingEndpoint};
-
-const MEDIUM: Medium = Medium::Network { recording: false };
+use gaussip_node::{Endpoint, PairingEndpoint};
 
 /// Pair with another machine, once, so that the two can call each other
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("way").required(true).args(["listen", "address", "local"]),
+    group = clap::ArgGroup::new("way").required(true).args(["listen", "code", "local"]),
     after_help = "Examples:
   gaussip pair --listen --name bob                         On Alice's machine; it shows a code
   gaussip pair 192.0.2.7 --code 1234-5678 --name alice     On Bob's
+  gaussip pair --code 1234-5678 --radio spi:/dev/spidev0.0 Over the air, to one that listens there
   gaussip pair --local alice bob                           Two homes, with no network
 
 A code works once, for two minutes. Pass it on by voice or by a private message."
@@ -34,7 +33,7 @@ pub(crate) struct Args {
     address: Option<Address>,
 
     /// The eight digits that the other machine shows
-    #[arg(long, conflicts_with_all = ["listen", "local"])]
+    #[arg(long)]
     code: Option<String>,
 
     // The shell splits a code that is typed with spaces.
@@ -54,6 +53,9 @@ pub(crate) struct Args {
     name: Option<String>,
 
     #[command(flatten)]
+    via: Via,
+
+    #[command(flatten)]
     home: Home,
 }
 
@@ -70,16 +72,34 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let host_name = gethostname::gethostname().to_string_lossy().into_owned();
     let own_name = host_name.split('.').next().unwrap_or_default();
 
-    let (udp, endpoint) = if let Some((address, code)) = args.address.as_ref().zip(code) {
-        let udp = Udp::connect(address)?;
-        (udp, PairingEndpoint::guest(clock::now(), MEDIUM, code, own_name, &mut rng))
-    } else {
-        let udp = Udp::listen(&args.listen.flatten().unwrap_or_default())?;
-        let code = Code::generate(&mut rng);
+    if let Some(code) = code {
+        let link = args.via.connect(args.address.as_ref())?;
+        let medium = link.config(false).medium;
+        let endpoint = PairingEndpoint::guest(clock::now(), medium, code, own_name, &mut rng);
+        return exchange(link, endpoint, &store, name, args.address);
+    }
+    let address = args.listen.flatten().unwrap_or_default();
+    let code = Code::generate(&mut rng);
+    let link: Box<dyn Link> = if args.via.is_network() {
+        let udp = Udp::listen(&address)?;
         invite(udp.local_address(), &code)?;
-        (udp, PairingEndpoint::host(clock::now(), MEDIUM, code, own_name, &mut rng))
+        Box::new(udp)
+    } else {
+        let link = args.via.listen(&address)?;
+        show_code(&code, "")?;
+        note!("  gaussip pair --code {code} --radio RADIO");
+        link
     };
-    exchange(udp, endpoint, &store, name, args.address)
+    let medium = link.config(false).medium;
+    let endpoint = PairingEndpoint::host(clock::now(), medium, code, own_name, &mut rng);
+    exchange(link, endpoint, &store, name, None)
+}
+
+/// Prints the code, and introduces the command that follows, or the `choice` of commands.
+fn show_code(code: &Code, choice: &str) -> Result<()> {
+    writeln!(stdout(), "{code}").context("cannot write to standard output")?;
+    note!("Within two minutes, on the other machine, run{choice}:");
+    Ok(())
 }
 
 /// Prints the code, and the command to run at the other end.
@@ -93,9 +113,7 @@ fn invite(local: SocketAddr, code: &Code) -> Result<()> {
         addresses = interfaces.iter().map(if_addrs::Interface::ip).collect();
         addresses.sort();
     }
-    writeln!(stdout(), "{code}").context("cannot write to standard output")?;
-    let choice = if addresses.len() > 1 { " one of" } else { "" };
-    note!("Within two minutes, on the other machine, run{choice}:");
+    show_code(code, if addresses.len() > 1 { " one of" } else { "" })?;
     for ip in addresses {
         // A shell would take the brackets of an IPv6 address for a pattern.
         let quote = if ip.is_ipv6() { "\"" } else { "" };
@@ -107,13 +125,13 @@ fn invite(local: SocketAddr, code: &Code) -> Result<()> {
 /// Runs the endpoint to its end, and stores the pairing as soon as there is one. `dialled` is the
 /// address that a guest was given.
 fn exchange(
-    udp: Udp,
+    link: Box<dyn Link>,
     mut endpoint: PairingEndpoint,
     store: &KeyStore,
     name: Option<&str>,
     dialled: Option<Address>,
 ) -> Result<()> {
-    let mut runner = Runner::new(Box::new(udp), Job::run);
+    let mut runner = Runner::new(link, Job::run);
     let mut failure = None;
     while endpoint.poll_at().is_some() {
         // The step that sends the last frame has no deadline, and waits out this patience.

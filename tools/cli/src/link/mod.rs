@@ -1,7 +1,14 @@
 //! Carries a node's frames: a [`Runner`] joins any [`Endpoint`] to any [`Link`].
 
 mod address;
+#[cfg(unix)]
+mod radio;
+#[cfg(unix)]
+mod simulated;
+#[cfg(target_os = "linux")]
+mod spi;
 mod udp;
+mod via;
 
 use std::net::SocketAddr;
 use std::thread::{self, JoinHandle};
@@ -13,6 +20,7 @@ use gaussip_node::{Accepted, Config, Endpoint, Heard};
 
 pub use self::address::Address;
 pub use self::udp::Udp;
+pub use self::via::{RADIO_HELP, RadioChoice, Via, Wiring};
 use crate::clock;
 
 /// How often a running job is checked for its result.
@@ -49,28 +57,6 @@ pub trait Link {
     /// What keeps frames from leaving at the moment, if the link knows.
     fn trouble(&self) -> Option<String> {
         None
-    }
-}
-
-// The arguments that choose a link, and the one place that opens it.
-#[expect(missing_docs)]
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Via {}
-
-impl Via {
-    /// Whether peers have network addresses.
-    pub fn is_network(&self) -> bool {
-        true
-    }
-
-    /// A link on which to wait for a peer; on a network, at `address`.
-    pub fn listen(&self, address: &Address) -> Result<Box<dyn Link>> {
-        Ok(Box::new(Udp::listen(address)?))
-    }
-
-    /// A link to a peer; on a network, to `address`.
-    pub fn connect(&self, address: Option<&Address>) -> Result<Box<dyn Link>> {
-        Ok(Box::new(Udp::connect(address.context("give the peer's address")?)?))
     }
 }
 

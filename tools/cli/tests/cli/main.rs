@@ -5,6 +5,7 @@ mod calls;
 mod files;
 mod pairing;
 mod program;
+mod simulate;
 mod sound;
 mod support;
 mod tune;

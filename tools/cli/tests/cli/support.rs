@@ -112,3 +112,15 @@ pub(crate) fn press_ctrl_c(child: &std::process::Child) {
 pub(crate) fn signal(child: &std::process::Child, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }
+
+/// The named fields of each frame in a capture, as TShark reads them, joined by tabs.
+pub(crate) fn tshark(scratch: &Scratch, capture: &str, fields: &[&str]) -> Vec<String> {
+    let mut command = Command::new("tshark");
+    command.arg("-r").arg(scratch.path(capture)).args(["-T", "fields"]);
+    command.args(fields.iter().flat_map(|field| ["-e", field]));
+    let output = command.output().expect("TShark is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    // From 4.2 on, TShark spells a flag out.
+    let text = String::from_utf8(output.stdout).unwrap().replace("True", "1");
+    text.lines().map(String::from).collect()
+}

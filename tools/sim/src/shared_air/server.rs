@@ -27,9 +27,13 @@ struct Guest {
 }
 
 /// Gives each client of `listener` a radio on `air`, until `should_stop` says so.
-pub fn serve(listener: &UnixListener, mut air: Air, should_stop: impl Fn() -> bool) -> io::Result<()> {
+pub fn serve(
+    listener: &UnixListener,
+    mut air: Air,
+    should_stop: impl Fn() -> bool,
+) -> io::Result<()> {
     listener.set_nonblocking(true)?;
-    let start = Instant::now();
+    let mut start = Instant::now();
     let mut guests: Vec<Guest> = Vec::new();
     // The chips of those who left serve those who come.
     let mut spare = Vec::new();
@@ -51,6 +55,8 @@ pub fn serve(listener: &UnixListener, mut air: Air, should_stop: impl Fn() -> bo
         let wakes = guests.iter().filter_map(|guest| guest.wake_at(&air));
         let next = wakes.chain(air.next_event()).fold(air.now() + LONGEST_STEP, Duration::min);
         thread::sleep(next.saturating_sub(start.elapsed()));
+        // Time that was lost is not made up for: the guests' other threads could not keep pace.
+        start += start.elapsed().saturating_sub(next + LONGEST_STEP);
         air.advance_to(next);
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use gaussip::args::{WrongCall, within};
+use gaussip::args::{WrongCall, percent, within};
 use gaussip::input;
 use gaussip_mac::Channel;
 use gaussip_mac::search::MEETING_CHANNELS;
@@ -100,11 +100,6 @@ impl Args {
         };
         Ok(Losses::Everywhere([way(self.seed)?, way(!self.seed)?]))
     }
-}
-
-/// A share from 0 to 1.
-fn percent(text: &str) -> Result<f64, String> {
-    within(0.0..=100.0, "%")(text.trim_end_matches('%')).map(|percent: f64| percent / 100.0)
 }
 
 fn read_trace(path: &Path) -> Result<Loss> {

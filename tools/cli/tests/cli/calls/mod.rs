@@ -4,6 +4,8 @@ mod files;
 mod network;
 #[cfg(target_os = "linux")]
 mod pulse;
+#[cfg(unix)]
+mod radio;
 #[cfg(target_os = "linux")]
 mod terminal;
 

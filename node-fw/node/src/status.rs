@@ -64,6 +64,9 @@ pub enum End {
     /// The peer stayed silent for too long.
     #[error("the peer fell silent")]
     Silence,
+    /// The call has lasted as long as its positions can count.
+    #[error("the call reached its limit of one year")]
+    TooLong,
 }
 
 /// What a node is doing.
@@ -100,7 +103,7 @@ pub struct Status {
     pub speaker_peak: u16,
 }
 
-/// The figures of one call. Counters last for over a year of packets.
+/// The figures of one call. The counters outlast the longest call, which is a year.
 #[derive(Clone, Copy, Debug)]
 pub struct CallStatus {
     /// An index into the node's pairings.

@@ -28,6 +28,9 @@ const LONGEST_FAREWELL_TICKS: u32 = 60;
 /// A host that falls further behind than this was suspended, and its audio is left out.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(5);
 
+/// A year of ticks. Positions and counters have 32 bits, which last for 497 days.
+const LONGEST_CALL_TICKS: u32 = 365 * 24 * 3_600 * 100;
+
 /// The microphone frame that a node wants next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wanted {
@@ -166,6 +169,10 @@ impl Call {
     /// Whether this end's microphone is open.
     pub(crate) fn speaks(&self) -> bool {
         self.sender.wants_audio()
+    }
+
+    pub(crate) fn is_too_long(&self) -> bool {
+        self.sender.next.0 >= LONGEST_CALL_TICKS
     }
 
     pub(crate) fn is_ending(&self) -> bool {

@@ -198,6 +198,9 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
             call.send(now, &mut self.network, &mut self.session, &mut self.outbox, &[]);
         }
 
+        if call.is_too_long() {
+            call.hang_up(End::TooLong, 0);
+        }
         let silence = now.saturating_sub(call.heard_at);
         let is_probed = call.terms.plan.settings().probe && !call.is_caller;
         let limit = if is_probed { Some(LINK_TIMEOUT) } else { self.config.silence_timeout };

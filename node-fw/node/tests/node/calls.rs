@@ -140,3 +140,19 @@ fn one_way_calls_leave_the_listeners_microphone_closed() {
         assert_eq!(caller.call().heard.lost, 0);
     }
 }
+
+#[test]
+fn a_call_ends_after_a_year_before_its_positions_wrap() {
+    let mut pair = Pair::new(1, [Config { silence_timeout: None, ..config(false) }; 2]);
+    pair.dial(Settings::default());
+    pair.run_for(ms(500));
+    pair.now += ms(365 * 24 * 3_600_000 - 10_000);
+    pair.run_for(ms(4_000));
+    let before = pair.sides[LISTENER].call().heard.received;
+    pair.run_for(ms(1_000));
+    assert!(pair.sides[LISTENER].call().heard.received >= before + 99);
+
+    pair.run_for(ms(8_000));
+    assert!(pair.sides.iter().all(|side| side.end().is_some()));
+    assert!(pair.sides.iter().any(|side| side.end() == Some(End::TooLong)));
+}

@@ -25,6 +25,8 @@ enum Task {
     },
     /// Pack the program, its manual and its completions into an archive under target/dist
     Dist,
+    /// Simulate a day's call through every kind of trouble, and hours of drift
+    Soak,
     /// Synthesise the gateware with Yosys, and check its size, logic depth and constraints
     Synth,
     /// Check formatting, lints and types, then run every test
@@ -48,6 +50,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo { arguments } => demo(&sh, &arguments),
         Task::Dist => dist::run(&sh),
+        Task::Soak => soak(&sh),
         Task::Synth => gateware::synth(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }
@@ -56,4 +59,9 @@ fn run(task: Task) -> Result<()> {
 fn demo(sh: &Shell, arguments: &[String]) -> Result<()> {
     packages::require(sh, packages::BUILD)?;
     Ok(cmd!(sh, "cargo run --package gaussip -- demo {arguments...}").run()?)
+}
+
+fn soak(sh: &Shell) -> Result<()> {
+    let tests = cmd!(sh, "cargo test --package gaussip-sim --test sim -- --nocapture soak::");
+    Ok(tests.env("GAUSSIP_SOAK", "1").run()?)
 }

@@ -120,12 +120,6 @@ fn a_two_way_call_loses_nothing_under_any_quirk() {
 }
 
 #[test]
-#[ignore = "a benchmark, to be timed by hand"]
-fn an_hour_of_two_way_frames() {
-    assert_eq!(two_way_call(Quirks::default(), 360_000), 720_000);
-}
-
-#[test]
 fn acks_pass_between_chips_at_both_bit_rates() {
     for (quirks, turbo) in Quirks::settings().flat_map(|quirks| [(quirks, false), (quirks, true)]) {
         let mut room = Room::new(&[0.0, 3.0], quirks, Config { turbo, ..Config::default() });

@@ -1,4 +1,4 @@
-//! The time from microphone to speaker, and drifting clocks.
+//! The time from microphone to speaker.
 
 use std::time::Duration;
 
@@ -48,25 +48,5 @@ fn a_burst_leaves_the_speaker_when_the_frames_say() {
         let (timed, _) = world.pairs[0][1 - side].delay.unwrap();
         let heard = sounded - spoken.unwrap();
         assert!(heard.abs_diff(timed) < 5 * SAMPLE, "seed {seed}: {heard:?}, not {timed:?}");
-    }
-}
-
-#[test]
-fn drift_is_absorbed_with_no_gap_in_the_sound() {
-    for ppm in [1_000.0, -1_000.0] {
-        let mut world = connected(1, drifting(1, ppm), Settings::default());
-        world.pairs[0].iter_mut().for_each(|board| board.microphone.extend(tone(200.0, 500_000)));
-        world.run_for(ms(30_000));
-        for (board, sign) in world.pairs[0].iter().zip([0.0, -1.0]) {
-            // A sine obeys this recurrence; a dropped or repeated sample breaks it by up to 600.
-            let twice_cosine = 2.0 * (std::f64::consts::TAU * 200.0 / 16_000.0).cos();
-            let kink = |x: &[i16]| {
-                (f64::from(x[0]) + f64::from(x[2]) - twice_cosine * f64::from(x[1])).abs()
-            };
-            let worst = board.speaker[16_000..].windows(3).map(kink).fold(0.0, f64::max);
-            assert!(worst < 150.0, "{ppm} ppm: {worst}");
-            assert_eq!((board.sound_gaps(), call(board).heard.concealed), (0, 0));
-            assert!((f64::from(call(board).drift_ppm) - sign * ppm).abs() < 5.0);
-        }
     }
 }

@@ -7,4 +7,5 @@ mod faults;
 mod loss;
 mod secrecy;
 mod slots;
+mod soak;
 mod support;

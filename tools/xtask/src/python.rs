@@ -7,8 +7,9 @@ use xshell::{Shell, cmd};
 
 /// What the checks and the tests' Python scripts import, from PyPI.
 const REQUIREMENTS: &[&str] = &[
-    "mypy", // Checks types.
-    "ruff", // Checks formatting and lints.
+    "mypy",          // Checks types.
+    "noiseprotocol", // The independent peer.
+    "ruff",          // Checks formatting and lints.
 ];
 
 /// Creates or completes the environment, and returns its interpreter.

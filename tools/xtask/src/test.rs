@@ -15,6 +15,7 @@ const STEPS: &[(&str, Step)] = &[
     ("python", python::check),
     ("rtl-lint", crate::gateware::lint),
     ("clippy", clippy),
+    ("fuzz-targets", fuzz_targets),
     // Steps from here on run code.
     ("workspace", workspace),
     ("synth", crate::gateware::synth),
@@ -45,6 +46,14 @@ fn format(sh: &Shell) -> Result<()> {
 
 fn clippy(sh: &Shell) -> Result<()> {
     Ok(cmd!(sh, "cargo clippy --workspace --all-targets -- --deny warnings").run()?)
+}
+
+/// Checks that the fuzz targets compile. Sharing the target folder reuses what `clippy` built.
+fn fuzz_targets(sh: &Shell) -> Result<()> {
+    let manifest = "--manifest-path=tools/fuzz/Cargo.toml";
+    cmd!(sh, "cargo fmt {manifest} --check").run()?;
+    let options = ["--no-default-features", "--target-dir=target"];
+    Ok(cmd!(sh, "cargo clippy {manifest} {options...} -- --deny warnings").run()?)
 }
 
 /// Tests that run a Python script find the interpreter in `$GAUSSIP_PYTHON`.

@@ -4,6 +4,7 @@ mod files;
 mod network;
 #[cfg(target_os = "linux")]
 mod pulse;
+mod python_peer;
 #[cfg(unix)]
 mod radio;
 #[cfg(target_os = "linux")]

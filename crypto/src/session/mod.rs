@@ -217,6 +217,11 @@ impl Session {
         Ok(opened)
     }
 
+    /// Wipes the keys whose time is up, which otherwise waits for the next frame.
+    pub fn handle_timeout(&mut self, now: Duration) {
+        self.epochs.expire(now);
+    }
+
     /// Takes the next event.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()

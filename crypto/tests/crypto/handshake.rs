@@ -164,6 +164,15 @@ fn a_first_packet_that_is_held_back_for_ten_seconds_confirms_nothing() {
 }
 
 #[test]
+fn keys_that_were_never_confirmed_are_wiped_even_if_no_frame_follows() {
+    let mut link = Link::new(Config::default());
+    link.handshake();
+    link.listener.session.handle_timeout(std::time::Duration::from_secs(10));
+    // The packet comes at time zero, so it would open if the keys were still held.
+    assert_eq!(link.listener.open(&link.caller.seal()), Err(Dropped::NoKey));
+}
+
+#[test]
 fn a_stale_result_is_ignored() {
     let mut link = Link::new(Config::default());
     let challenge = link.listener.reply(&link.caller.session.request().unwrap());

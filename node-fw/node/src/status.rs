@@ -153,7 +153,7 @@ pub struct DropCounters {
     pub no_key: u32,
     /// Plaintext at a sealed node, or the reverse.
     pub wrong_secrecy: u32,
-    /// Authentic, but of no use now.
+    /// Of a kind that nothing waits for now.
     pub unexpected: u32,
 }
 

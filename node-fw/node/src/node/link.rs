@@ -38,7 +38,8 @@ impl<N: Network, P: AsRef<[Pairing]>> Endpoint for Node<N, P> {
     }
 
     fn handle_timeout(&mut self, now: Duration) {
-        self.advance(now);
+        let now = self.advance(now);
+        self.session.handle_timeout(now);
         self.handle_call_timeout();
         self.handle_dial_timeout();
         self.handle_listen_timeout();

@@ -13,7 +13,7 @@ use gaussip_rbf::{MAX_FRAME_SAMPLES, Network};
 use self::jitter::JitterClock;
 use self::tally::Tally;
 use crate::Plan;
-use crate::wire::{AudioEnd, Body, Control};
+use crate::wire::{AudioEnd, Body, Control, Tick};
 
 /// From the end of a slot until its packet has surely been read out and opened.
 const SLOT_GUARD: Duration = Duration::from_micros(400);
@@ -24,6 +24,10 @@ const SKIP_TICKS: f32 = 3.0;
 /// A packet or a host this far off the stream's time was held up or suspended. Live sound does
 /// not catch up on that.
 const LONGEST_HOLD_UP: Duration = Duration::from_secs(2);
+
+/// So many packets in a row from that far behind the stream are no stragglers: the stream was set
+/// by a packet held up for so long that its tick was taken for the next lap's.
+const STRAYS_FOR_A_LAP: u8 = 25;
 
 /// The cross-fade that hides a skip.
 const SEAM_SAMPLES: usize = 64;
@@ -101,6 +105,8 @@ struct Stream {
     flushing: bool,
     /// Stalls since a frame was last played from a packet.
     stalls: u32,
+    /// Packets in a row that came from far behind.
+    strays: u8,
 }
 
 enum Clock {
@@ -123,16 +129,21 @@ impl Receiver {
     /// Takes the body of an authentic packet that ended at `arrival`, and returns its position.
     pub fn handle_body(&mut self, arrival: Duration, body: &Body<'_>) -> Position {
         let format = self.plan.format();
-        let position = body.tick.widen(self.expected(arrival));
+        let mut position = body.tick.widen(self.expected(arrival));
         let first_end = match self.pacing {
             Pacing::Slots => arrival.saturating_sub(self.plan.slots().leader_offset(body.part)),
             Pacing::Jitter | Pacing::Recording => arrival,
         };
-        if let Some(stream) = self.live_stream()
-            && self.due(stream, position.0).abs_diff(arrival) > LONGEST_HOLD_UP
+        let due = self.live_stream().map(|stream| self.due(stream, position.0));
+        if let Some(stream) = &mut self.stream
+            && due.is_some_and(|due| due.abs_diff(arrival) > LONGEST_HOLD_UP)
         {
             if position.0 <= stream.newest.0 {
-                return position;
+                stream.strays += 1;
+                if stream.strays < STRAYS_FOR_A_LAP {
+                    return position;
+                }
+                position.0 += Tick::LAP;
             }
             self.stream = None;
             self.playout.iter_mut().for_each(|playout| *playout = Playout::new(format));
@@ -140,6 +151,7 @@ impl Receiver {
         let stream = self
             .stream
             .get_or_insert_with(|| Stream::new(position, first_end, format.depth(), self.pacing));
+        stream.strays = 0;
         match &mut stream.clock {
             Clock::Slots(clock) => clock.observe(position.0, first_end),
             Clock::Jitter(clock) => clock.observe(position.0, first_end),
@@ -366,8 +378,8 @@ impl Stream {
             _ => Clock::Jitter(JitterClock::new(position.0, arrival, depth)),
         };
         let next = position.0.saturating_sub(depth.into());
-        let (end, flushing, stalls) = Default::default();
-        Self { clock, newest: position, newest_at: arrival, next, end, flushing, stalls }
+        let (end, flushing, stalls, strays) = Default::default();
+        Self { clock, newest: position, newest_at: arrival, next, end, flushing, stalls, strays }
     }
 
     fn shift(&mut self, ticks: i64) {

@@ -26,6 +26,8 @@ pub struct Tick(#[serde(with = "postcard::fixint::le")] u16);
 
 impl Tick {
     const MASK: u16 = 0x7FFF;
+    /// Positions this far apart have the same tick.
+    pub(crate) const LAP: u32 = Self::MASK as u32 + 1;
 
     /// The position nearest to `near` that has these bits: right within 163 s either way.
     pub fn widen(self, near: Position) -> Position {

@@ -37,7 +37,6 @@ struct Run<'a> {
 }
 
 #[test]
-#[ignore = "the receiver is slow to recover from a suspension"]
 fn no_nonce_repeats_nothing_false_is_played_and_the_link_returns() {
     let runs = std::env::var("GAUSSIP_RUNS").map_or(DEFAULT_RUNS, |runs| runs.parse().unwrap());
     let (mut ledger, mut totals) = (NonceLedger::default(), Totals::default());

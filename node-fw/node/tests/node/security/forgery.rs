@@ -4,7 +4,9 @@ use gaussip_crypto::{Dropped as Why, Pairing, Refusal, Rng, Secrecy};
 use gaussip_mac::FrameBuffer;
 use gaussip_node::{Accepted, Config, Dropped, End, Event, Settings, State};
 
-use super::{MAC_HEADER_BYTES, SEQUENCE, connected, data_header, forge, patient};
+use super::{
+    MAC_HEADER_BYTES, SEQUENCE, audio_returns, connected, data_header, forge, patient, suspend,
+};
 use crate::pair::{CALLER, LISTENER, Pair, config, ms, vowel};
 
 fn plaintext() -> Config {
@@ -61,6 +63,17 @@ fn the_newest_packet_and_both_edges_of_the_window_are_taken_once() {
     }
     let dropped = pair.sides[LISTENER].node.status().dropped;
     assert_eq!((dropped.forged, dropped.replayed), (1, 4));
+}
+
+#[test]
+fn a_packet_held_for_over_half_a_lap_of_ticks_does_not_mute_the_call() {
+    let mut pair = connected(patient());
+    let held = intercept(&mut pair, 1);
+    suspend(&mut pair, ms(200_000));
+    assert!(pair.deliver(LISTENER, &held[0]).is_ok());
+    pair.path = Box::new(|_, _, _| vec![ms(1)]);
+    pair.run_for(ms(500));
+    assert!(audio_returns(&mut pair, ms(20)));
 }
 
 #[test]

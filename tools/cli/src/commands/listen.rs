@@ -71,11 +71,12 @@ fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Res
     let mut loaded = None;
     let mut is_probe = false;
     while phone.is_in_call() || !phone.is_quitting() {
-        // A peer that is paired or forgotten meanwhile counts from its next handshake on.
-        if !phone.is_in_call() {
-            let version = Some(changed_at(home));
-            if mem::replace(&mut loaded, version) != version {
-                phone.listen_for(phone.contacts.reloaded()?)?;
+        // The store is read when it changes, and again as each call begins and ends.
+        let version = Some(changed_at(home));
+        if mem::replace(&mut loaded, version) != version {
+            match phone.is_in_call() {
+                true => phone.hang_up_if_forgotten(),
+                false => phone.listen_for(phone.contacts.reloaded()?)?,
             }
         }
         for event in phone.step()? {
@@ -90,7 +91,7 @@ fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Res
                 Event::Missed => phone.say("The caller gave up"),
                 Event::Connected { peer, plan, .. } => {
                     let settings = plan.settings();
-                    is_probe = settings.probe;
+                    (is_probe, loaded) = (settings.probe, None);
                     if is_probe {
                         phone.say(format_args!("Pinged by {}", phone.contacts[peer].name));
                     } else if ![Settings::default(), settings].contains(&expected) {
@@ -98,6 +99,7 @@ fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Res
                     }
                 }
                 Event::Ended(why) => {
+                    loaded = None;
                     let Some(summary) = phone.conclude(why, None).filter(|_| !is_probe) else {
                         continue;
                     };

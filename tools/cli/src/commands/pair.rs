@@ -1,5 +1,6 @@
 //! `gaussip pair`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{Write, stdout};
 use std::net::SocketAddr;
@@ -157,23 +158,32 @@ fn exchange(
     }
 }
 
-fn pair_homes(homes: [&Path; 2], name: Option<&str>) -> Result<()> {
-    let [a, b] = homes;
-    for home in homes {
-        KeyStore::new(home).check_writable()?;
-    }
+fn pair_homes([a, b]: [&Path; 2], name: Option<&str>) -> Result<()> {
+    let peers = [KeyStore::new(a).check_writable()?, KeyStore::new(b).check_writable()?];
     ensure!(
         !same_file::is_same_file(a, b)?,
         WrongCall("a home cannot pair with itself; name two different folders".into())
     );
     let name_of = |home| name.map_or_else(|| folder_name(home), |name| Ok(name.into()));
-    let names = [name_of(b)?, name_of(a)?];
+    let ends = [(a, name_of(b)?), (b, name_of(a)?)];
     let pairings = <[Pairing; 2]>::from(Pairing::generate(&mut keys::system_rng()?));
-    for ((home, name), pairing) in homes.into_iter().zip(names).zip(pairings) {
-        let peer = KeyStore::new(home).add(Naming::Chosen(&name), pairing, None)?;
+    for (side, ((home, other), pairing)) in ends.into_iter().zip(pairings).enumerate() {
+        let naming = match (name, already_paired(&peers[side], &peers[1 - side])) {
+            (Some(name), _) => Naming::Chosen(name),
+            (None, Some(peer)) => Naming::Chosen(&peer.name),
+            (None, None) => Naming::Numbered(&other),
+        };
+        let peer = KeyStore::new(home).add(naming, pairing, None)?;
         note!("{}: {}", printable(&home.display().to_string()), summary(&peer));
     }
     Ok(())
+}
+
+/// The peer of one home that is the other home. Keys tell that; folders often share a name.
+fn already_paired<'a>(own: &'a [Peer], others: &[Peer]) -> Option<&'a Peer> {
+    let held: HashSet<_> =
+        others.iter().flat_map(Peer::pairings).map(Pairing::fingerprint).collect();
+    own.iter().find(|peer| peer.pairings().any(|pairing| held.contains(&pairing.fingerprint())))
 }
 
 fn folder_name(home: &Path) -> Result<String> {

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use gaussip_crypto::{Fingerprint, Pairing, Rng};
-use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
+
+pub use self::format::Peer;
 
 const STORE_FILE: &str = "peers.keys";
 const DRAFT_FILE: &str = "peers.keys.new";
@@ -41,23 +42,15 @@ pub fn parse_name(text: &str) -> Result<String, String> {
     Ok(name.into())
 }
 
-/// A device that this home is paired with.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Peer {
-    /// What the user calls it. Names that differ only in case are the same.
-    pub name: String,
-    /// Where it was last reached, as `HOST:PORT`.
-    pub address: Option<String>,
-    /// The latest pairing.
-    pub pairing: Pairing,
-    /// The pairing before that, until a call has worked under the latest.
-    pub previous: Option<Pairing>,
-}
-
 impl Peer {
     /// Its pairings, latest first. A listener accepts each of them, and a caller tries them in turn.
     pub fn pairings(&self) -> impl Iterator<Item = &Pairing> {
         std::iter::once(&self.pairing).chain(&self.previous)
+    }
+
+    /// Whether one of its pairings has this fingerprint.
+    pub fn has(&self, fingerprint: Fingerprint) -> bool {
+        self.pairings().any(|pairing| pairing.fingerprint() == fingerprint)
     }
 
     /// Whether `name`, as typed, names this peer.
@@ -71,7 +64,9 @@ impl Peer {
 pub enum Naming<'a> {
     /// The user chose it. A peer of that name gets the new pairing beside its old one.
     Chosen(&'a str),
-    /// The peer suggested it. If it is taken, a number is added: no peer can claim another's name.
+    /// It is a default. If it is taken, a number is added: a newcomer never replaces a peer.
+    Numbered(&'a str),
+    /// The peer suggested it. It is reduced to letters, digits and dashes, and then numbered.
     Suggested(&'a str),
 }
 
@@ -94,10 +89,15 @@ impl KeyStore {
         self.read()
     }
 
-    /// Fails now if a pairing could not be stored later, and creates the home.
-    pub fn check_writable(&self) -> Result<()> {
+    /// Whether the store still holds a pairing.
+    pub fn holds(&self, fingerprint: Fingerprint) -> Result<bool> {
+        Ok(self.read()?.iter().any(|peer| peer.has(fingerprint)))
+    }
+
+    /// Fails now if a pairing could not be stored later. Creates the home, and returns its peers.
+    pub fn check_writable(&self) -> Result<Vec<Peer>> {
         self.lock()?;
-        self.peers().map(drop)
+        self.peers()
     }
 
     /// Stores a pairing, and returns its peer as stored.
@@ -105,7 +105,8 @@ impl KeyStore {
         self.change(|peers| {
             let name = match naming {
                 Naming::Chosen(name) => name.to_owned(),
-                Naming::Suggested(name) => unused_name(peers, name),
+                Naming::Numbered(name) => unused_name(peers, name),
+                Naming::Suggested(name) => unused_name(peers, &plain_name(name)),
             };
             if let Some(peer) = peers.iter_mut().find(|peer| peer.is_named(&name)) {
                 let replaced = std::mem::replace(&mut peer.pairing, pairing);
@@ -126,8 +127,7 @@ impl KeyStore {
     pub fn record_call(&self, used: Fingerprint, address: Option<String>) -> Result<()> {
         self.change(|peers| {
             // The peer may have been forgotten since the call began.
-            let has_it = |peer: &&mut Peer| peer.pairings().any(|p| p.fingerprint() == used);
-            if let Some(peer) = peers.iter_mut().find(has_it) {
+            if let Some(peer) = peers.iter_mut().find(|peer| peer.has(used)) {
                 peer.address = address.or(peer.address.take());
                 if peer.pairing.fingerprint() == used {
                     peer.previous = None;
@@ -228,11 +228,14 @@ fn read_secret(path: &Path) -> io::Result<Zeroizing<Vec<u8>>> {
     Ok(bytes)
 }
 
-/// `suggestion` without what could pass for an address or an option, and numbered if it is taken.
-fn unused_name(peers: &[Peer], suggestion: &str) -> String {
+/// `suggestion` without what could pass for an address or an option.
+fn plain_name(suggestion: &str) -> String {
     let words = suggestion.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
-    let stem = words.collect::<Vec<_>>().join("-");
-    let stem = if stem.is_empty() { "peer" } else { &stem };
+    let name = words.collect::<Vec<_>>().join("-");
+    if name.is_empty() { "peer".into() } else { name }
+}
+
+fn unused_name(peers: &[Peer], stem: &str) -> String {
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}-{n}")));
     let is_free = |name: &String| !peers.iter().any(|peer| peer.is_named(name));
     names.find(is_free).expect("there are more numbers than peers")

@@ -55,6 +55,11 @@ impl Contacts {
         self.entries.iter().map(|contact| contact.pairing.clone()).collect()
     }
 
+    /// Whether the pairing at `index` has left the store. One that cannot be read tells nothing.
+    pub(super) fn is_forgotten(&self, index: usize) -> bool {
+        matches!(self.store.holds(self.entries[index].pairing.fingerprint()), Ok(false))
+    }
+
     /// Notes that the pairing at `index` works, and where its peer listens.
     pub(super) fn record_call(&self, index: usize, address: Option<&Address>) -> Result<()> {
         let used = self.entries[index].pairing.fingerprint();

@@ -123,6 +123,15 @@ impl Phone {
         Ok(())
     }
 
+    /// Ends the call if its pairing has left the key store.
+    pub(crate) fn hang_up_if_forgotten(&mut self) {
+        if let Some(call) = self.call.as_ref().filter(|call| self.contacts.is_forgotten(call.peer))
+        {
+            self.say(format_args!("{} was forgotten; hanging up", self.contacts[call.peer].name));
+            self.node.hang_up();
+        }
+    }
+
     /// Waits for the next thing to do, does it, and returns what the node made of it.
     pub(crate) fn step(&mut self) -> Result<Vec<Event>> {
         self.now = self.runner.step(&mut self.node, PATIENCE)?;

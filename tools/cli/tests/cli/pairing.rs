@@ -119,6 +119,19 @@ fn homes_pair_locally_list_and_forget() {
     assert!(scratch.succeeds("peers").starts_with("carol  "));
 }
 
+#[test]
+fn a_folder_of_the_same_name_replaces_no_peer_and_a_known_one_pairs_again() {
+    let scratch = Scratch::new();
+    for other in ["stick/zoë", "card/zoë", "card/zoë"] {
+        scratch.succeeds(&format!("pair --local home {other}"));
+    }
+    let [first, second] = &peers(&scratch, "home")[..] else { panic!() };
+    assert_eq!([&first["name"], &second["name"]], ["zoë", "zoë-2"]);
+    assert_eq!(peers(&scratch, "stick/zoë")[0]["fingerprint"], first["fingerprint"]);
+    assert_eq!(peers(&scratch, "card/zoë")[0]["fingerprint"], second["fingerprint"]);
+    assert!(first["previous_fingerprint"].is_null() && second["previous_fingerprint"].is_string());
+}
+
 #[cfg(unix)]
 #[test]
 fn only_the_owner_can_read_the_keys_and_a_looser_mode_is_pointed_out() {

@@ -225,6 +225,17 @@ fn a_running_listener_follows_its_key_store() {
 }
 
 #[test]
+fn forgetting_a_peer_ends_its_call() {
+    let scratch = paired();
+    let (bob, at) = Running::listen(&scratch, "-i none -o none");
+    let mut alice = Running::call(&scratch, at, "-i none -o none");
+    bob.wait_for("Connected");
+    scratch.succeeds("forget alice --home bob");
+    alice.exits_with(0);
+    bob.wait_for("alice was forgotten");
+}
+
+#[test]
 fn ping_measures_without_taking_the_call_over_ipv4_ipv6_and_names() {
     let scratch = paired();
     for host in ["127.0.0.1", "localhost", "[::1]"] {

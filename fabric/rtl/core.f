@@ -1,5 +1,10 @@
 generated/reg_pkg.sv
 generated/tables_pkg.sv
+array/flow_pkg.sv
+array/flow_learning.sv
+array/flow_terms.sv
+array/gradient_flow.sv
+array/weight_counter.sv
 axi_lite_port.sv
 common/async_fifo.sv
 common/crossing_counter.sv
@@ -7,6 +12,7 @@ common/delay_line.sv
 common/ram.sv
 common/saturator.sv
 common/synchroniser.sv
+common/tap_sum.sv
 gaussip_core.sv
 generated/register_decoder.sv
 io/audio_port.sv
@@ -27,4 +33,3 @@ network/cosine_rom.sv
 network/fold_taps.sv
 network/network.sv
 network/synthesiser.sv
-network/tap_sum.sv

@@ -100,7 +100,7 @@ module gaussip_core (
 
   audio_port u_audio (
     .clk_i, .rst_i, .time_i(now),
-    .read_i(read), .write_i(write), .address_i(address), .write_data_i(write_data[15:0]),
+    .read_i(read), .write_i(write), .address_i(address), .write_data_i(write_data[19:0]),
     .read_data_o(audio_data),
     .clk_audio_i, .bclk_o, .lrc_o(pblrc_o), .pbdat_o, .recdat_i, .array_data_i
   );

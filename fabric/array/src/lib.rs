@@ -38,7 +38,7 @@ pub use direction::Direction;
 pub use focus::{Choice, Focus};
 pub use health::{Fault, Health};
 pub use layout::{Circle, Layout, LayoutError, Order};
-pub use paper::{Chip, Paper, Weights};
+pub use paper::{Chip, Paper, Sources, Weights};
 pub use steered::Steered;
 
 /// The only sample rate.

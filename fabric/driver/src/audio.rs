@@ -68,7 +68,8 @@ pub struct AudioStatus {
     pub overflow: bool,
 }
 
-/// Mono sound in and out. MCLK always runs; the other clocks run from `start` on.
+/// Mono sound in and out, and the microphone array. MCLK always runs; the other clocks run from
+/// `start` on.
 pub struct Audio<B> {
     bus: B,
     rate: SampleRate,
@@ -89,6 +90,13 @@ impl<B: Bus> Audio<B> {
     /// Like `start`, but records what it plays, inside the FPGA.
     pub fn start_loop_back(&mut self, rate: SampleRate) {
         self.run(rate, reg::AUDIO_LOOP.mask());
+    }
+
+    /// Like `start` at 16 kHz, and runs gradient flow on the array from reset.
+    ///
+    /// `gradient_gain` depends on the array's radius: see `gaussip_array::Chip::gradient_gain`.
+    pub fn start_gradient_flow(&mut self, gradient_gain: u32) {
+        self.run(SampleRate::Khz16, reg::AUDIO_GRADIENT.place(gradient_gain));
     }
 
     /// Stops the bit and frame clocks, and empties the FIFOs.
@@ -138,9 +146,23 @@ impl<B: Bus> Audio<B> {
     /// 2^23. With nothing plugged in they are zeros.
     pub fn read_microphones(&mut self, samples: &mut [[i32; 4]]) {
         for sample in samples {
-            *sample = from_fn(|n| self.bus.read(reg::word(reg::MICROPHONES, n)) as i32);
+            *sample = self.window(reg::MICROPHONES);
             self.bus.read(reg::CAPTURE);
         }
+    }
+
+    /// Like `read`, but takes the three outputs of gradient flow, which are one sample late.
+    /// Returns its weights after the last of them. `gaussip_array::Sources` takes both.
+    pub fn read_separated(&mut self, samples: &mut [[i32; 3]]) -> [i8; 8] {
+        let mut weights = [0; 2];
+        for (later, sample) in (0..samples.len()).rev().zip(samples) {
+            if later == 0 {
+                weights = self.window(reg::FLOW_WEIGHTS);
+            }
+            *sample = self.window(reg::SEPARATED);
+            self.bus.read(reg::CAPTURE);
+        }
+        from_fn(|n| weights[n / 4].to_le_bytes()[n % 4] as i8)
     }
 
     /// Queues samples for both ears.
@@ -148,6 +170,10 @@ impl<B: Bus> Audio<B> {
         for &sample in samples {
             self.bus.write(reg::PLAYBACK, sample as u32);
         }
+    }
+
+    fn window<const N: usize>(&self, offset: u32) -> [i32; N] {
+        from_fn(|n| self.bus.read(reg::word(offset, n)) as i32)
     }
 
     fn run(&mut self, rate: SampleRate, options: u32) {

@@ -196,6 +196,8 @@ registers! {
         AUDIO_FAST: 1 + 1,
         /// Record what is played, in place of the chip's data.
         AUDIO_LOOP: 2 + 1,
+        /// The gain of the array's gradients, with 14 fraction bits. With 0, gradient flow rests.
+        AUDIO_GRADIENT: 3 + 17,
     }
     /// The state of the FIFOs. A read clears the flags and sets `AUDIO_TIME`.
     LEVELS: Read[1] @ 0x006C {
@@ -261,6 +263,10 @@ registers! {
 
     /// The microphones at +x, -x, +y and -y, in 24 bits, as of the oldest sample in `CAPTURE`.
     MICROPHONES: Read[4] @ 0x8000 {}
+    /// Gradient flow's three outputs for the sample before that one. The fourth word is 0.
+    SEPARATED: Read[4] @ 0x8010 {}
+    /// Its eight signed weights at that time, from the lowest byte up.
+    FLOW_WEIGHTS: Read[2] @ 0x8020 {}
 }
 
 /// The offset of word `index` in the window at `offset`.

@@ -53,6 +53,8 @@ package reg_pkg;
   localparam int AUDIO_RUN = 0;
   localparam int AUDIO_FAST = 1;
   localparam int AUDIO_LOOP = 2;
+  localparam int AUDIO_GRADIENT = 3;
+  localparam int AUDIO_GRADIENT_BITS = 17;
   localparam logic [15:0] LEVELS = 16'h006c;
   localparam int LEVELS_CAPTURE = 0;
   localparam int LEVELS_CAPTURE_BITS = 11;
@@ -95,4 +97,8 @@ package reg_pkg;
   localparam logic [15:0] BLOCK_MASK = 16'hf003;
   localparam logic [15:0] MICROPHONES = 16'h8000;
   localparam logic [15:0] MICROPHONES_MASK = 16'hfff3;
+  localparam logic [15:0] SEPARATED = 16'h8010;
+  localparam logic [15:0] SEPARATED_MASK = 16'hfff3;
+  localparam logic [15:0] FLOW_WEIGHTS = 16'h8020;
+  localparam logic [15:0] FLOW_WEIGHTS_MASK = 16'hfffb;
 endpackage

@@ -25,7 +25,9 @@ module register_decoder (
       || address_i == reg_pkg::ERROR
       || (address_i & reg_pkg::TRAINED_MASK) == reg_pkg::TRAINED
       || (address_i & reg_pkg::BLOCK_MASK) == reg_pkg::BLOCK
-      || (address_i & reg_pkg::MICROPHONES_MASK) == reg_pkg::MICROPHONES;
+      || (address_i & reg_pkg::MICROPHONES_MASK) == reg_pkg::MICROPHONES
+      || (address_i & reg_pkg::SEPARATED_MASK) == reg_pkg::SEPARATED
+      || (address_i & reg_pkg::FLOW_WEIGHTS_MASK) == reg_pkg::FLOW_WEIGHTS;
   assign writable_o = 1'b0
       || address_i == reg_pkg::SCRATCH
       || address_i == reg_pkg::ALARM

@@ -8,7 +8,7 @@ module audio_port (
   input  logic        read_i,
   input  logic        write_i,
   input  logic [15:0] address_i,
-  input  logic [15:0] write_data_i,
+  input  logic [19:0] write_data_i,
   output logic [31:0] read_data_o,
 
   input  logic        clk_audio_i,
@@ -22,14 +22,16 @@ module audio_port (
   localparam int AddressBits = $clog2(reg_pkg::FIFO_SAMPLES);
 
   logic run_q, fast_q, loop_q;
+  logic [16:0] gain_q;
 
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
-      {run_q, fast_q, loop_q} <= '0;
+      {run_q, fast_q, loop_q, gain_q} <= '0;
     end else if (write_i && address_i == reg_pkg::AUDIO) begin
       run_q <= write_data_i[reg_pkg::AUDIO_RUN];
       fast_q <= write_data_i[reg_pkg::AUDIO_FAST];
       loop_q <= write_data_i[reg_pkg::AUDIO_LOOP];
+      gain_q <= write_data_i[reg_pkg::AUDIO_GRADIENT+:reg_pkg::AUDIO_GRADIENT_BITS];
     end
   end
 
@@ -40,10 +42,13 @@ module audio_port (
   logic [15:0] playback;
   logic [2*16-1:0] jack, captured_jack;
   logic [4*24-1:0] microphones, captured_microphones;
+  logic [3*25-1:0] separated, captured_separated;
+  logic [8*8-1:0] weights, captured_weights;
+  logic [16:0] audio_gain;
 
-  synchroniser #(.Width(3)) u_settings (
-    .clk_i(clk_audio_i), .data_i({run_q, fast_q, loop_q}),
-    .data_o({audio_run, audio_fast, audio_loop})
+  synchroniser #(.Width(3 + 17)) u_settings (
+    .clk_i(clk_audio_i), .data_i({run_q, fast_q, loop_q, gain_q}),
+    .data_o({audio_run, audio_fast, audio_loop, audio_gain})
   );
 
   i2s_master u_i2s (
@@ -63,6 +68,12 @@ module audio_port (
       .data_i(array_data_i[axis]), .words_o(microphones[48*axis+:48])
     );
   end
+
+  gradient_flow u_flow (
+    .clk_i(clk_audio_i), .rst_i(!audio_run), .gain_i(audio_gain),
+    .start_i(frame && audio_gain != '0), .microphones_i(microphones),
+    .outputs_o(separated), .weights_o(weights)
+  );
 
   always_ff @(posedge clk_audio_i) begin
     if (!audio_run) events_q <= '0;
@@ -94,17 +105,18 @@ module audio_port (
     overflow_q <= !stopped && ((write_playback && playback_full) || (overflow_q && !read_levels));
   end
 
-  async_fifo #(.Width(4 * 24 + 2 * 16), .AddressBits(AddressBits)) u_capture (
+  async_fifo #(.Width(8 * 8 + 3 * 25 + 4 * 24 + 2 * 16), .AddressBits(AddressBits)) u_capture (
     .clk_write_i(clk_audio_i), .rst_write_i(!audio_run), .push_i(frame),
-    .data_i({microphones, jack}),
+    .data_i({weights, separated, microphones, jack}),
     .write_level_o(unused_capture_level), .full_o(capture_full),
     .clk_read_i(clk_i), .rst_read_i(stopped), .pop_i(read_i && address_i == reg_pkg::CAPTURE),
-    .data_o({captured_microphones, captured_jack}),
+    .data_o({captured_weights, captured_separated, captured_microphones, captured_jack}),
     .read_level_o(capture_level), .empty_o(capture_empty)
   );
 
   async_fifo #(.Width(16), .AddressBits(AddressBits)) u_playback (
-    .clk_write_i(clk_i), .rst_write_i(stopped), .push_i(write_playback), .data_i(write_data_i),
+    .clk_write_i(clk_i), .rst_write_i(stopped), .push_i(write_playback),
+    .data_i(write_data_i[15:0]),
     .write_level_o(playback_level), .full_o(playback_full),
     .clk_read_i(clk_audio_i), .rst_read_i(!audio_run), .pop_i(frame),
     .data_o(playback), .read_level_o(unused_playback_level), .empty_o(playback_empty)
@@ -127,10 +139,19 @@ module audio_port (
       end
       default: ;
     endcase
-    for (int n = 0; n < 4; n++) begin
-      if (!capture_empty && address_i == reg_pkg::MICROPHONES + 16'(4 * n)) begin
-        read_data_o = 32'($signed(captured_microphones[24*n+:24]));
+    if (!capture_empty) begin
+      for (int n = 0; n < 4; n++) begin
+        if (address_i == reg_pkg::MICROPHONES + 16'(4 * n)) begin
+          read_data_o = {{8{captured_microphones[24*n+23]}}, captured_microphones[24*n+:24]};
+        end
       end
+      for (int n = 0; n < 3; n++) begin
+        if (address_i == reg_pkg::SEPARATED + 16'(4 * n)) begin
+          read_data_o = {{7{captured_separated[25*n+24]}}, captured_separated[25*n+:25]};
+        end
+      end
+      if (address_i == reg_pkg::FLOW_WEIGHTS) read_data_o = captured_weights[31:0];
+      if (address_i == reg_pkg::FLOW_WEIGHTS + 16'd4) read_data_o = captured_weights[63:32];
     end
   end
 endmodule

@@ -1,4 +1,4 @@
-//! The paper's two processors in integers, as `fabric/rtl/array/gradient_flow.sv` has them.
+//! The paper's two processors in integers, as `fabric/rtl/array` has them.
 //!
 //! Signals have 25 bits and coefficients 18, to suit one DSP48. Every signal is one rounded and
 //! clamped sum of products.
@@ -12,6 +12,12 @@ const FRACTION_BITS: u32 = 14;
 const ONE: i32 = 1 << FRACTION_BITS;
 const SIGNAL_LIMIT: i64 = 1 << 24;
 
+/// A weight of one, in [`Weights`].
+pub(super) const WEIGHT_ONE: i32 = 64;
+/// The gradients are amplified by this, which on average makes them as strong as the derivative.
+/// Weaker ones let the derivative's output settle between two talkers.
+pub(super) const GRADIENT_SCALE: f32 = core::f32::consts::SQRT_2;
+
 /// A second-order Butterworth band-pass from 130 Hz to 4.3 kHz: the gain of `x[n] - x[n-2]`, then
 /// the weights of the last two outputs.
 const BAND_PASS: [i32; 3] = [8_470, 14_947, 557];
@@ -20,54 +26,48 @@ const ALIGN: [i32; 4] = [-683, 8_875, 8_875, -683];
 /// 0.95. A true integrator would pile up its offset.
 const INTEGRATOR_POLE: i32 = 15_565;
 
-/// Counts by which one update moves an unmixing weight. With one, settling would take 9 s.
+/// Counts by which one update moves an unmixing weight. Fewer settle too slowly.
 const UNMIXING_STEP: i32 = 8;
+/// After so many loud samples the unmixing weights shrink by a 64th. Two talkers leave one
+/// direction of the weights free, and unchecked they wander along it until the outputs merge.
+const FORGETTING_SAMPLES: u32 = 1_024;
 /// The level follows the derivative's size down over 2^16 samples, and up 2^4 times as fast.
 const LEVEL_FALL_BITS: u32 = 16;
 const LEVEL_RISE_BITS: u32 = 4;
 
+/// What the counters apply, in units of 1/64.
+///
+/// The first two are the LMS estimate of a lone talker's direction cosines along x and y, times
+/// the square root of two. The rest are the unmixing matrix without its diagonal of ones: for
+/// each row, the two columns that follow the diagonal, wrapping round.
+pub type Weights = [i8; 8];
+
 /// The gradient-flow and ICA processors, one sample at a time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Chip {
-    /// One over the diameter, in samples.
     gradient_gain: i32,
     /// The common mode, and the x and y gradients.
     lanes: [Lane; 3],
-    leakage: [Counter<16>; 2],
+    leakage: [Counter<17>; 2],
     cosines: [Counter<14>; 2],
-    /// The diagonal is not used.
-    unmixing: [[Counter<14>; 3]; 3],
+    unmixing: [[Counter<14>; 2]; 3],
     level: i64,
+    loud_samples: u32,
     outputs: [i32; 3],
 }
 
-/// What the counters apply, in units of 1/64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Weights {
-    /// The LMS estimate of a lone talker's direction cosines along x and y.
-    pub cosines: [i8; 2],
-    /// Each row makes one output from the derivative and the two gradients.
-    pub unmixing: [[i8; 3]; 3],
-}
-
 impl Chip {
-    /// Bits in an input sample. The outputs have the same scale, and room above it.
-    pub const SAMPLE_BITS: u32 = 20;
-
     /// The processors at reset, for microphones at the radius of `circle`.
     pub fn new(circle: Circle) -> Self {
-        Self {
-            gradient_gain: libm::roundf(ONE as f32 / (2.0 * circle.radius_samples())) as i32,
-            lanes: Default::default(),
-            leakage: Default::default(),
-            cosines: Default::default(),
-            unmixing: Default::default(),
-            level: 0,
-            outputs: [0; _],
-        }
+        Self { gradient_gain: Self::gradient_gain(circle) as i32, ..Self::default() }
     }
 
-    /// Takes one sample of +x, -x, +y and -y, and gives one of each separated output.
+    /// The one setting that the gateware needs to know of `circle`.
+    pub fn gradient_gain(circle: Circle) -> u32 {
+        libm::roundf(ONE as f32 * GRADIENT_SCALE / (2.0 * circle.radius_samples())) as u32
+    }
+
+    /// Takes one 24-bit sample of +x, -x, +y and -y, and gives one of each output at that scale.
     pub fn process(&mut self, microphones: [i32; CHANNELS]) -> [i32; 3] {
         let [east, west, north, south] = microphones;
         let across = [self.gradient_gain, -self.gradient_gain];
@@ -88,47 +88,45 @@ impl Chip {
 
     /// The weights as they stand.
     pub fn weights(&self) -> Weights {
-        let unmixing = |row: usize, column: usize| self.unmixing_weight(row, column) / (ONE / 64);
-        Weights {
-            cosines: self.cosines.map(|counter| counter.weight() as i8),
-            unmixing: from_fn(|row| from_fn(|column| unmixing(row, column) as i8)),
-        }
+        let [[a, b], [c, d], [e, f]] = self.unmixing;
+        let [x, y] = self.cosines;
+        [x, y, a, b, c, d, e, f].map(|counter| counter.weight() as i8)
     }
 
     /// One gradient without the common mode that unequal gains leak into it. What the derivative
     /// does not explain of it is the error of both LMS loops.
     fn cancel_leakage(&mut self, axis: usize, gradient: i32, common: i32, derivative: i32) -> i32 {
         let leakage = self.leakage[axis].weight() * (ONE / 512);
-        let cosine = self.cosines[axis].weight() * (ONE / 64);
         let gradient = dot([ONE, -leakage], [gradient, common]);
-        let error = sign(dot([ONE, -cosine], [gradient, derivative]));
-        let loudness = self.three_levels(derivative);
-        self.leakage[axis].add(error * sign(common) * loudness.abs());
-        self.cosines[axis].add(error * loudness);
+        let error = sign(dot([ONE, -self.cosines[axis].coefficient()], [gradient, derivative]));
+        self.leakage[axis].add(error * sign(common));
+        self.cosines[axis].add(error * self.three_levels(derivative));
         gradient
     }
 
     /// The outer-product rule: a weight moves against the sign of its own output times the three
     /// levels of the other.
     fn unmix(&mut self, gradients: [i32; 3]) -> [i32; 3] {
-        let sources = from_fn(|row| dot(from_fn(|n| self.unmixing_weight(row, n)), gradients));
+        let sources: [i32; 3] = from_fn(|row| {
+            let [first, second] = self.unmixing[row].map(Counter::coefficient);
+            dot([ONE, first, second], from_fn(|n| gradients[(row + n) % 3]))
+        });
         let levels = sources.map(|source| self.three_levels(source));
-        for (row, source) in self.unmixing.iter_mut().zip(sources) {
-            for (counter, level) in row.iter_mut().zip(levels) {
-                counter.add(-UNMIXING_STEP * sign(source) * level);
+        self.loud_samples += self.three_levels(gradients[0]).unsigned_abs();
+        let forgets = self.loud_samples == FORGETTING_SAMPLES;
+        self.loud_samples %= FORGETTING_SAMPLES;
+        for (row, counters) in self.unmixing.iter_mut().enumerate() {
+            for (column, counter) in (row + 1..).zip(counters) {
+                let forgotten = if forgets { counter.weight() } else { 0 };
+                counter.add(-UNMIXING_STEP * sign(sources[row]) * levels[column % 3] - forgotten);
             }
         }
         sources
     }
 
-    fn unmixing_weight(&self, row: usize, column: usize) -> i32 {
-        if row == column { ONE } else { self.unmixing[row][column].weight() * (ONE / 64) }
-    }
-
-    /// The dead zone follows the level, so the rule works at any level and rests in pauses.
+    /// The dead zone is half the level, so the rule works at any level and rests in pauses.
     fn three_levels(&self, signal: i32) -> i32 {
-        let threshold = self.level >> (LEVEL_FALL_BITS + 2);
-        if i64::from(signal.abs()) > threshold { sign(signal) } else { 0 }
+        if i64::from(signal.abs()) > self.level >> (LEVEL_FALL_BITS + 1) { sign(signal) } else { 0 }
     }
 
     fn follow_level(&mut self, derivative: i32) {
@@ -163,10 +161,12 @@ impl<const BITS: u32> Counter<BITS> {
         self.0 >> 6
     }
 
+    fn coefficient(self) -> i32 {
+        self.weight() * (ONE / WEIGHT_ONE)
+    }
+
     fn add(&mut self, step: i32) {
-        if (-(1 << (BITS - 1))..1 << (BITS - 1)).contains(&(self.0 + step)) {
-            self.0 += step;
-        }
+        self.0 = (self.0 + step).clamp(-(1 << (BITS - 1)), (1 << (BITS - 1)) - 1);
     }
 }
 

@@ -4,16 +4,15 @@
 mod chip;
 mod sources;
 
-use core::array::from_fn;
-
 pub use self::chip::{Chip, Weights};
-use self::sources::Sources;
-use crate::{CHANNELS, Circle, FRAME_SAMPLES, Frame, Layout, MAX_TALKERS, Separator, Voices};
+pub use self::sources::Sources;
+use crate::{CHANNELS, Circle, Directions, Frame, Layout, Separator, Voices};
 
-const FULL_SCALE: f32 = (1 << (Chip::SAMPLE_BITS - 1)) as f32;
+/// A quarter of the chip's range, since floating-point sound may pass 1.0.
+const FULL_SCALE: f32 = (1 << 21) as f32;
+const LIMIT: f32 = (1 << 23) as f32;
 
-/// The published [`Chip`], with what its microcontroller did: it reads directions from the
-/// weights. It also picks the outputs that hold talkers, and restores their levels.
+/// The published [`Chip`], and the [`Sources`] that are read from its weights.
 pub struct Paper {
     layout: Layout,
     /// The last four samples of an ambisonic input, newest first.
@@ -23,14 +22,14 @@ pub struct Paper {
 }
 
 impl Paper {
-    /// A separator for `talkers`, which is brought within 1 to [`MAX_TALKERS`].
+    /// A separator for `talkers`, which is brought within 1 to [`MAX_TALKERS`](crate::MAX_TALKERS).
     pub fn new(layout: Layout, talkers: usize) -> Self {
         let circle = if let Layout::Circle(circle) = layout { circle } else { Circle::default() };
         Self {
             layout,
             past: Default::default(),
             chip: Chip::new(circle),
-            sources: Sources::new(talkers.clamp(1, MAX_TALKERS)),
+            sources: Sources::new(talkers),
         }
     }
 
@@ -39,7 +38,7 @@ impl Paper {
             Layout::Circle(circle) => circle.sort(channels),
             Layout::Ambix => self.imagine_circle(channels),
         };
-        levels.map(|level| (level * FULL_SCALE).clamp(-FULL_SCALE, FULL_SCALE - 1.0) as i32)
+        levels.map(|level| (level * FULL_SCALE).clamp(-LIMIT, LIMIT - 1.0) as i32)
     }
 
     /// What the paper's array would hear in an ambisonic field.
@@ -59,21 +58,15 @@ impl Separator for Paper {
     }
 
     fn process(&mut self, frame: &Frame, voices: &mut Voices) {
-        let mut outputs = [[0.0; 3]; FRAME_SAMPLES];
-        for (output, &channels) in outputs.iter_mut().zip(frame) {
+        let outputs = frame.map(|channels| {
             let microphones = self.microphones(channels);
-            *output = self.chip.process(microphones).map(|level| level as f32 / FULL_SCALE);
-        }
-        *voices = [[0.0; _]; _];
-        for (voice, &chosen) in voices.iter_mut().zip(self.sources.chosen()) {
-            let gain = self.sources.gain(chosen);
-            *voice = outputs.map(|output| output[chosen] * gain);
-        }
-        let powers = from_fn(|n| outputs.iter().map(|output| output[n] * output[n]).sum());
-        self.sources.update(self.chip.weights(), powers);
+            self.chip.process(microphones)
+        });
+        *voices = self.sources.process(&outputs, self.chip.weights());
+        voices.as_flattened_mut().iter_mut().for_each(|level| *level /= FULL_SCALE);
     }
 
-    fn directions(&self) -> crate::Directions {
-        self.sources.chosen().iter().map(|&output| self.sources.direction(output)).collect()
+    fn directions(&self) -> Directions {
+        self.sources.directions()
     }
 }

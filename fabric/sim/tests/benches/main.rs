@@ -11,6 +11,13 @@ use std::time::Duration;
 use gaussip_driver::Fabric;
 use gaussip_fabric_sim::{Board, Setup};
 
+const SPEECH: &[u8] = include_bytes!("speech.wav");
+const MUSIC: &[u8] = include_bytes!("music.wav");
+
+fn samples(wav: &[u8]) -> Vec<i16> {
+    hound::WavReader::new(wav).unwrap().into_samples().map(Result::unwrap).collect()
+}
+
 fn power_on(setup: Setup) -> (Board, Fabric<Board>) {
     println!("{setup:?}");
     let board = Board::new(setup);

@@ -4,16 +4,10 @@ use gaussip_driver::{Bus, FabricNetwork, registers as reg};
 use gaussip_fabric_sim::{Board, Setup};
 use gaussip_rbf::{ClassicShape, ExactNetwork, Network, Profile};
 
-use crate::{harsh, noise, power_on, run_for};
+use crate::{MUSIC, SPEECH, harsh, noise, power_on, run_for, samples};
 
 const PUBLISHED: ClassicShape = ClassicShape::PUBLISHED;
 const PROFILES: [Profile; 3] = [Profile::Speech, Profile::Music, Profile::Classic(PUBLISHED)];
-const SPEECH: &[u8] = include_bytes!("speech.wav");
-const MUSIC: &[u8] = include_bytes!("music.wav");
-
-fn samples(wav: &[u8]) -> Vec<i16> {
-    hound::WavReader::new(wav).unwrap().into_samples().map(Result::unwrap).collect()
-}
 
 fn synthesise(network: &mut impl Network, profile: Profile, weights: &[f32]) -> Vec<f32> {
     let mut block = vec![0.0; profile.block_samples()];

@@ -34,9 +34,18 @@ pub struct Search {
 
 impl Search {
     /// A round of the `pinned` channel alone, or else of the meeting channels.
-    ///
-    /// `last`, the channel of a call that was cut, comes first: the peer may still be there.
-    pub fn new(pinned: Option<Channel>, last: Option<Channel>) -> Self {
+    pub fn new(pinned: Option<Channel>) -> Self {
+        Self::with(pinned, None)
+    }
+
+    /// A round after a call on `last` was cut. It includes `last`, where the peer may still be, but
+    /// starts at a `random` other channel: two pairs that cut each other off would meet there again.
+    pub fn after_outage(pinned: Option<Channel>, last: Channel, random: u8) -> Self {
+        let search = Self::with(pinned, Some(last));
+        Self { index: usize::from(random) % search.index.max(1), ..search }
+    }
+
+    fn with(pinned: Option<Channel>, last: Option<Channel>) -> Self {
         let others = MEETING_CHANNELS.into_iter().filter(|&channel| Some(channel) != last);
         let channels: Vec<_, _> = match pinned {
             Some(channel) => [channel].into_iter().collect(),

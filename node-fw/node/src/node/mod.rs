@@ -212,7 +212,10 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
 
     fn begin_search(&mut self, last: Option<Channel>) {
         if let Medium::Radio { pinned } = self.config.medium {
-            self.search = Some(Search::new(pinned, last));
+            self.search = Some(match last {
+                Some(last) => Search::after_outage(pinned, last, self.rng.bytes::<1>()[0]),
+                None => Search::new(pinned),
+            });
         }
     }
 }

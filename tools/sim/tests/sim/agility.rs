@@ -100,6 +100,16 @@ fn two_pairs_end_up_apart_and_never_play_each_other() {
 }
 
 #[test]
+fn pairs_that_cut_each_other_off_seldom_do_so_twice() {
+    let outages = (0..24).map(|seed| {
+        let world = two_pairs(seed, [drifting(seed, 30.0), drifting(!seed, -30.0)], 0);
+        call(&world.pairs[0][CALLER]).outages
+    });
+    let (once, again): (Vec<u32>, _) = outages.filter(|&count| count > 0).partition(|&n| n == 1);
+    assert!(once.len() > 2 * again.len(), "{once:?}, {again:?}");
+}
+
+#[test]
 fn a_pair_on_the_same_channel_or_one_that_the_chip_confuses_with_it_is_never_played() {
     for other in [15, 19] {
         let setups = [pinned(15, drifting(1, 0.0)), pinned(other, drifting(2, 0.0))];

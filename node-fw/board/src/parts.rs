@@ -1,0 +1,59 @@
+//! What the board's settings mean to each part.
+
+use gaussip_console::{Input, Refusal, Settings};
+use gaussip_crypto::Secrecy;
+use gaussip_driver::{AudioInput, AudioSettings, Bus, Clock, Pin, SampleRate, Spi};
+use gaussip_mrf24j40::{Mrf24j40, TxPower};
+use gaussip_node::{Config, Medium, Plan};
+
+use crate::live::TIMING;
+
+pub(crate) type BoardRadio<B> = Mrf24j40<Spi<B>, Clock<B>, Pin<B>>;
+
+pub(crate) fn radio<B: Bus>(
+    spi: Spi<B>,
+    reset: Pin<B>,
+    clock: Clock<B>,
+    settings: &Settings,
+) -> BoardRadio<B> {
+    let power = TxPower::attenuated(10 * u16::from(settings.power_db.unsigned_abs()));
+    Mrf24j40::new(spi, clock, gaussip_mrf24j40::Config { power, ..Default::default() })
+        .with_reset_pin(reset)
+}
+
+pub(crate) fn audio_settings(settings: &Settings) -> AudioSettings {
+    let input = match settings.input {
+        Input::Microphone => AudioInput::Microphone { boost: settings.boost },
+        Input::Line => AudioInput::Line { gain_db: settings.gain_db },
+    };
+    AudioSettings { rate: SampleRate::of(settings.profile), input, volume_db: settings.volume_db }
+}
+
+/// The chip has an adjustable amplifier for the line only.
+pub(crate) fn digital_gain(settings: &Settings) -> f32 {
+    match settings.input {
+        Input::Microphone => libm::powf(10.0, f32::from(settings.gain_db) / 20.0),
+        Input::Line => 1.0,
+    }
+}
+
+pub(crate) fn node_config(settings: &Settings) -> Config {
+    let usual = Config::new(Medium::Radio { pinned: settings.channel });
+    let may_give_up = |_: &_| !settings.call_at_start;
+    Config {
+        secrecy: if settings.plaintext { Secrecy::Plaintext } else { Secrecy::Sealed },
+        log_keys: crate::IS_DEBUG_BUILD,
+        auto_answer: true,
+        dial_timeout: usual.dial_timeout.filter(may_give_up),
+        silence_timeout: usual.silence_timeout.filter(may_give_up),
+        timing: TIMING,
+        ..usual
+    }
+}
+
+pub(crate) fn call_plan(settings: &Settings, probe: bool) -> Result<Plan, Refusal> {
+    let Settings { profile, kbit_s, delay_ms, one_way, .. } = *settings;
+    let call =
+        gaussip_node::Settings { profile, kbit_s, delay_ms, one_way, probe, ..Default::default() };
+    call.plan().map_err(Refusal::failed)
+}

@@ -1,0 +1,5 @@
+//! The records and the seed, on a flash whose power is cut.
+
+mod flash;
+mod records;
+mod seed;

@@ -26,6 +26,7 @@ pub mod keyboard;
 pub mod keys;
 pub mod link;
 pub mod output;
+pub mod serial;
 pub mod sound;
 pub mod tap;
 pub mod terminal;

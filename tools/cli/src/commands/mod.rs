@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod air;
+mod board;
 mod call;
 mod completions;
 mod decode;
@@ -32,6 +33,7 @@ pub(crate) enum Command {
     Encode(encode::Args),
     Decode(decode::Args),
     Tune(tune::Args),
+    Board(board::Args),
     Manual(manual::Args),
     Devices(devices::Args),
     Listen(listen::Args),
@@ -55,6 +57,7 @@ impl Command {
             Self::Encode(args) => encode::run(args),
             Self::Decode(args) => decode::run(args),
             Self::Tune(args) => tune::run(args),
+            Self::Board(args) => board::run(args),
             Self::Manual(args) => manual::run(args),
             Self::Devices(args) => devices::run(args),
             Self::Listen(args) => listen::run(args),

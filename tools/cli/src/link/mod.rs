@@ -1,6 +1,7 @@
 //! Carries a node's frames: a [`Runner`] joins any [`Endpoint`] to any [`Link`].
 
 mod address;
+mod board;
 #[cfg(unix)]
 mod radio;
 #[cfg(unix)]
@@ -19,6 +20,7 @@ use gaussip_mac::{Command, Traffic, TrafficKind};
 use gaussip_node::{Accepted, Config, Endpoint, Heard};
 
 pub use self::address::Address;
+pub use self::board::BoardPort;
 pub use self::udp::Udp;
 pub use self::via::{RADIO_HELP, RadioChoice, Via, Wiring};
 use crate::clock;

@@ -7,11 +7,12 @@ use anyhow::{Result, bail};
 use gaussip_mac::Channel;
 use gaussip_mrf24j40::Module;
 
-use super::{Address, Link, Udp};
+use super::{Address, BoardPort, Link, Udp};
 use crate::args::WrongCall;
 
 /// The help of every `--radio`.
-pub const RADIO_HELP: &str = "A radio: spi:DEVICE[,int=LINE][,reset=LINE] on Linux, or sim:SOCKET";
+pub const RADIO_HELP: &str =
+    "A radio: board:PORT on USB, spi:DEVICE[,int=LINE][,reset=LINE] on Linux, or sim:SOCKET";
 
 #[expect(missing_docs)]
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -51,6 +52,8 @@ impl Via {
 /// The value of `--radio`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum RadioChoice {
+    /// The radio of a board on USB.
+    Board(BoardPort),
     /// An MRF24J40 on this machine.
     Spi(Wiring),
     /// The socket of `gaussip air`.
@@ -72,6 +75,7 @@ impl RadioChoice {
     /// Starts the radio. A node on it keeps to the `pinned` channel, if there is one.
     pub fn open(&self, pinned: Option<Channel>) -> Result<Box<dyn Link>> {
         match self {
+            Self::Board(port) => super::board::open(port, pinned),
             #[cfg(target_os = "linux")]
             Self::Spi(wiring) => super::spi::open(wiring, pinned),
             #[cfg(not(target_os = "linux"))]
@@ -89,9 +93,10 @@ impl FromStr for RadioChoice {
 
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once(':').filter(|(_, rest)| !rest.is_empty()) {
+            Some(("board", port)) => Ok(Self::Board(port.into())),
             Some(("spi", wiring)) => wiring.parse().map(Self::Spi),
             Some(("sim", socket)) => Ok(Self::Simulated(socket.into())),
-            _ => Err("write spi:DEVICE or sim:SOCKET".into()),
+            _ => Err("write board:PORT, spi:DEVICE or sim:SOCKET".into()),
         }
     }
 }

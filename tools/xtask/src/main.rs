@@ -1,7 +1,11 @@
 //! Set-up and developer tasks. Run `cargo xtask --help`.
 
+mod cortex_m;
+mod cross;
 mod dist;
+mod firmware;
 mod gateware;
+mod image;
 mod packages;
 mod python;
 mod test;
@@ -29,6 +33,19 @@ enum Task {
     Soak,
     /// Synthesise the gateware with Yosys, and check its size, logic depth and constraints
     Synth,
+    /// Build the firmware for a Zybo
+    Firmware(firmware::Args),
+    /// Make a Zybo's BOOT.BIN: the bitstream, the boot loader and the firmware
+    Image(image::Args),
+    /// Run two boards whole: the firmware in QEMU, joined to the gateware in Verilator
+    #[command(disable_help_flag = true)]
+    Cosim {
+        /// Scenarios to run, `--all` or `--help`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Run a call between two Cortex-M4Fs in QEMU, and print what each needs
+    CortexM,
     /// Check formatting, lints and types, then run every test
     Test(test::Args),
 }
@@ -52,6 +69,10 @@ fn run(task: Task) -> Result<()> {
         Task::Dist => dist::run(&sh),
         Task::Soak => soak(&sh),
         Task::Synth => gateware::synth(&sh),
+        Task::Firmware(args) => firmware::for_board(&sh, &args).map(drop),
+        Task::Image(args) => image::run(&sh, &args),
+        Task::Cosim { arguments } => firmware::cosim(&sh, &arguments),
+        Task::CortexM => cortex_m::call(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::{packages, python};
+use crate::{cortex_m, firmware, image, packages, python};
 
 type Step = fn(&Shell) -> Result<()>;
 
@@ -16,9 +16,12 @@ const STEPS: &[(&str, Step)] = &[
     ("rtl-lint", crate::gateware::lint),
     ("clippy", clippy),
     ("fuzz-targets", fuzz_targets),
+    ("firmware-lint", |sh| firmware::lint(sh).and_then(|()| cortex_m::lint(sh))),
+    ("no-std", cortex_m::libraries),
     // Steps from here on run code.
     ("workspace", workspace),
     ("synth", crate::gateware::synth),
+    ("image", image::check),
 ];
 
 #[derive(clap::Args)]

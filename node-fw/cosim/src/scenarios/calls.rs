@@ -1,0 +1,192 @@
+//! Calls between the two boards.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use gaussip_mac::Frame;
+
+use crate::Parts;
+use crate::guest::INSTRUCTIONS_PER_COUNT;
+use crate::rig::{NAMES, Rig};
+use crate::sound::{Heard, converse};
+
+/// A fifth of a 650 MHz processor, at one instruction a cycle.
+const TICK_INSTRUCTIONS: u64 = 1_300_000;
+
+const BUTTON_CALL: u8 = 1;
+const BUTTON_QUIETER: u8 = 4;
+const SWITCH_MUTE: u8 = 1;
+/// Link, sealed and microphone, and no fault.
+const LEDS_IN_CALL: u8 = 0b0111;
+
+/// The first payload bytes of sealed and of plaintext DATA.
+const SEALED: std::ops::Range<u8> = 0x20..0x28;
+const PLAINTEXT: std::ops::Range<u8> = 0x28..0x30;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(2);
+
+/// From blank flash, through `board setup` and a power cut, to speech both ways.
+pub(super) fn first_call(parts: &Parts) -> Result<()> {
+    let mut rig = Rig::power_on(parts)?;
+    // The self-test expects the hiss that any real input has.
+    let mut random = fastrand::Rng::with_seed(1);
+    let hiss: Vec<i16> = (0..1 << 20).map(|_| random.i16(-2..=2)).collect();
+    (0..2).for_each(|index| rig.board(index).audio_chip().feed_microphone(&hiss));
+    rig.gaussip("board setup A B")?.succeeded()?;
+    rig.on_both("set --input line --volume 0")?;
+    let fingerprint = rig.status(0)?["fingerprint"].clone();
+    drop(rig);
+
+    println!("The power goes off and on.");
+    let mut rig = Rig::power_on(parts)?;
+    for (index, name) in NAMES.into_iter().enumerate() {
+        let kept = rig.status(index)?["fingerprint"].clone();
+        ensure!(kept.is_string() && kept == fingerprint, "{name} lost its pairing");
+    }
+    let capture = rig.spawn("board capture call.pcapng --count 100 --port B")?;
+    rig.run_until("the capture", CONNECT_LIMIT, |_| Ok(!capture.output()?[1].is_empty()))?;
+
+    println!("A's call button is pressed.");
+    rig.press(0, BUTTON_CALL)?;
+    await_call(&mut rig)?;
+    // The flash and the audio chip are written while the speech runs.
+    let setting = rig.spawn("board set --power -3 --port A")?;
+    converse(&mut rig, parts, 16_000)?.iter().try_for_each(|heard| check_sound(heard, 15.0, 42))?;
+    rig.finish(setting)?.succeeded()?;
+    rig.finish(capture)?.succeeded()?;
+    check_ticks(&mut rig, TICK_INSTRUCTIONS)?;
+
+    let count = |kind: &std::ops::Range<u8>| {
+        let frames = rig.frames.borrow();
+        let payloads = frames.iter().filter_map(|frame| Frame::new_checked(frame).ok());
+        payloads
+            .filter(|frame| frame.payload().first().is_some_and(|byte| kind.contains(byte)))
+            .count()
+    };
+    ensure!(count(&SEALED) > 100 && count(&PLAINTEXT) == 0, "the packets were not sealed");
+    let capture = rig.gaussip("inspect call.pcapng --json")?.json()?;
+    ensure!(capture["frames"] == 100 && capture["bad_fcs"] == 0, "the capture is wrong: {capture}");
+    Ok(())
+}
+
+/// Mute, volume and hanging up.
+pub(super) fn panel(parts: &Parts) -> Result<()> {
+    let mut rig = paired(parts, "")?;
+    rig.board(0).set_panel(0, SWITCH_MUTE);
+    rig.gaussip("board call --port B")?.succeeded()?;
+    let [at_a, at_b] = converse(&mut rig, parts, 16_000)?;
+    check_sound(&at_a, 15.0, 42)?;
+    ensure!(at_b.peak == 0 && rig.board(0).leds() == 0b0011, "A is not mute");
+
+    rig.press(1, BUTTON_QUIETER)?;
+    ensure!(rig.status(1)?["settings"]["volume_db"] == -3, "the volume button did nothing");
+    rig.gaussip("board selftest bus --port A")?.failed_with("in use")?;
+    rig.press(0, BUTTON_CALL)?;
+    rig.run_until("the hang-up", CONNECT_LIMIT, |rig| Ok(rig.board(1).leds() & 0b0110 == 0))?;
+    rig.gaussip("board log --port B")?.printed("the peer hung up")
+}
+
+/// The listener is set for speech, and follows the caller to 48 kHz.
+pub(super) fn music(parts: &Parts) -> Result<()> {
+    let mut rig = paired(parts, " --profile music")?;
+    rig.press(0, BUTTON_CALL)?;
+    await_call(&mut rig)?;
+    converse(&mut rig, parts, 48_000)?.iter().try_for_each(|heard| check_sound(heard, 10.0, 42))?;
+    check_ticks(&mut rig, u64::MAX)
+}
+
+/// The published network, one way. It keeps only the lowest 2.4 kHz of the sped-up clip.
+pub(super) fn classic(parts: &Parts) -> Result<()> {
+    let mut rig = paired(parts, " --profile classic")?;
+    rig.gaussip("board call --port A")?.succeeded()?;
+    rig.run_for(Duration::from_millis(100))?;
+    let [at_a, at_b] = converse(&mut rig, parts, 48_000)?;
+    ensure!(at_a.peak == 0, "sound came back on a one-way call");
+    check_sound(&at_b, 3.0, 52)?;
+    check_ticks(&mut rig, u64::MAX)
+}
+
+/// A caller that panics comes back, calls by itself, and is heard again.
+pub(super) fn restart(parts: &Parts) -> Result<()> {
+    let mut rig = paired(parts, " --call-at-start on")?;
+    for by in ["restart", "restart --by panic"] {
+        let starts = rig.guests[0].starts;
+        rig.gaussip(&format!("board {by} --port A"))?.succeeded()?;
+        rig.await_restart(0, starts)?;
+        await_call(&mut rig)?;
+    }
+    converse(&mut rig, parts, 16_000)?.iter().try_for_each(|heard| check_sound(heard, 15.0, 42))?;
+    rig.gaussip("board log --port A")?.printed("the console asked for it")
+}
+
+/// Speech all through the first change of keys, two minutes into a call.
+pub(super) fn rekey(parts: &Parts) -> Result<()> {
+    let mut rig = paired(parts, "")?;
+    rig.press(0, BUTTON_CALL)?;
+    await_call(&mut rig)?;
+    rig.run_for(Duration::from_secs(118))?;
+    for _ in 0..10 {
+        converse(&mut rig, parts, 16_000)?
+            .iter()
+            .try_for_each(|heard| check_sound(heard, 15.0, 42))?;
+    }
+    for index in 0..2 {
+        ensure!(rig.status(index)?["call"]["rekeys"] == 1, "the keys did not change");
+    }
+    check_ticks(&mut rig, TICK_INSTRUCTIONS)
+}
+
+/// Two boards that are paired and take the line jack. A also gets `options`.
+fn paired<'a>(parts: &'a Parts, options: &str) -> Result<Rig<'a>> {
+    let mut rig = Rig::power_on(parts)?;
+    rig.on_both("provision")?;
+    rig.gaussip("board pair --port A --with B")?.succeeded()?;
+    rig.gaussip(&format!("board set --port A --input line --volume 0{options}"))?.succeeded()?;
+    rig.gaussip("board set --port B --input line --volume 0")?.succeeded()?;
+    Ok(rig)
+}
+
+/// Waits until both boards' LEDs show a sealed call, and their first packets have passed.
+fn await_call(rig: &mut Rig) -> Result<()> {
+    let lit = |rig: &Rig| Ok((0..2).all(|index| rig.board(index).leds() == LEDS_IN_CALL));
+    rig.run_until("the LEDs to show a call", CONNECT_LIMIT, lit)?;
+    rig.guests.iter_mut().for_each(|guest| guest.most_on_bus = Duration::ZERO);
+    rig.run_for(Duration::from_millis(50))
+}
+
+fn check_sound(heard: &Heard, least_snr_db: f64, most_delay_ms: u64) -> Result<()> {
+    ensure!(heard.snr_db >= least_snr_db, "the sound is under {least_snr_db} dB");
+    ensure!(
+        heard.delay <= Duration::from_millis(most_delay_ms),
+        "the delay is over {most_delay_ms} ms"
+    );
+    Ok(())
+}
+
+/// Prints what each board needed, and requires that no tick was missed or took over `budget`.
+fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
+    for (index, name) in NAMES.into_iter().enumerate() {
+        let status = rig.status(index)?;
+        let counts = status["usage"]["worst_tick_counts"].as_u64().unwrap_or(u64::MAX);
+        let instructions = counts.saturating_mul(INSTRUCTIONS_PER_COUNT);
+        println!(
+            "{name}: worst tick {instructions} instructions, and {} µs on the bus; stack {} bytes",
+            rig.guests[index].most_on_bus.as_micros(),
+            status["usage"]["stack_bytes"]
+        );
+        ensure!(instructions <= budget, "{name}'s worst tick is over {budget} instructions");
+        for counter in [
+            "/call/lost",
+            "/call/concealed",
+            "/call/audio_gaps",
+            "/radio/missed_slots",
+            "/radio/restarts",
+        ] {
+            ensure!(
+                status.pointer(counter).is_some_and(|count| count == 0),
+                "{name} has {counter}: {status}"
+            );
+        }
+    }
+    Ok(())
+}

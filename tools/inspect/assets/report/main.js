@@ -1,0 +1,3 @@
+startTable();
+startTimeline();
+document.body.dataset.ready = "true";

@@ -8,8 +8,10 @@ mod completions;
 mod decode;
 mod demo;
 mod devices;
+mod dissector;
 mod encode;
 mod forget;
+mod inspect;
 mod listen;
 mod manual;
 mod pair;
@@ -32,6 +34,8 @@ pub(crate) enum Command {
     Forget(forget::Args),
     Encode(encode::Args),
     Decode(decode::Args),
+    Inspect(inspect::Args),
+    Dissector(dissector::Args),
     Tune(tune::Args),
     Board(board::Args),
     Manual(manual::Args),
@@ -56,6 +60,8 @@ impl Command {
             Self::Forget(args) => forget::run(args),
             Self::Encode(args) => encode::run(args),
             Self::Decode(args) => decode::run(args),
+            Self::Inspect(args) => inspect::run(args),
+            Self::Dissector(args) => dissector::run(args),
             Self::Tune(args) => tune::run(args),
             Self::Board(args) => board::run(args),
             Self::Manual(args) => manual::run(args),

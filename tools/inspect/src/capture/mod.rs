@@ -8,6 +8,7 @@ mod writer;
 
 use std::time::Duration;
 
+use gaussip_node::Pacing;
 use serde::Serialize;
 
 pub use reader::{Ending, FileInfo, Interface, ReadError, read};
@@ -15,6 +16,13 @@ pub use writer::CaptureWriter;
 
 /// Starts the packet comment that records a call's settings.
 const SETTINGS_PREFIX: &str = "gaussip settings v1: ";
+
+/// The words in that comment for how the capturing node paced its playing.
+const PACINGS: [(Pacing, &str); 3] = [
+    (Pacing::Slots, "pacing=slots"),
+    (Pacing::Jitter, "pacing=jitter"),
+    (Pacing::Recording, "pacing=recording"),
+];
 
 /// One 802.15.4 frame of a capture.
 #[derive(Clone, Debug)]
@@ -25,6 +33,8 @@ pub struct Record<'a> {
     pub sighting: Sighting,
     /// The frame itself.
     pub frame: RawFrame<'a>,
+    /// Whether it travelled as ZEP.
+    pub in_udp: bool,
     /// The packet's comments. Anyone may have written them.
     pub comments: Vec<&'a str>,
 }
@@ -33,6 +43,11 @@ impl Record<'_> {
     /// The text given to [`CaptureWriter::record_settings`] just before this frame.
     pub fn settings(&self) -> Option<&str> {
         self.comments.iter().find_map(|comment| comment.strip_prefix(SETTINGS_PREFIX))
+    }
+
+    pub(crate) fn pacing(&self) -> Option<Pacing> {
+        let settings = self.settings()?;
+        PACINGS.iter().find(|(_, word)| settings.contains(word)).map(|&(pacing, _)| pacing)
     }
 }
 

@@ -24,8 +24,8 @@ use crate::text::printable;
 const MAGIC_LEN: usize = 4;
 const MAX_INTERFACES: usize = 1_024;
 const MAX_COMMENTS: usize = 16;
-/// Timestamps stop here, in the year 2514, so that sums and nanosecond counts cannot overflow.
-const LATEST_TIME: Duration = Duration::from_secs(1 << 34);
+/// Timestamps stop here, in the year 2106, so that sums and nanosecond counts cannot overflow.
+const LATEST_TIME: Duration = Duration::from_secs(1 << 32);
 
 /// What is known of a capture once it has been read. Its texts are safe to print.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -379,7 +379,8 @@ impl<E, V: FnMut(Record<'_>) -> Result<(), E>> Reader<V> {
                 _ => {}
             }
         }
-        let record = Record { number: self.info.packets, sighting, frame, comments };
+        let in_udp = matches!(link, Some(Link::Framed { .. } | Link::Ip { .. }));
+        let record = Record { number: self.info.packets, sighting, frame, in_udp, comments };
         (self.visit)(record).map_err(Stop::Visitor)
     }
 }

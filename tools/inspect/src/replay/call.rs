@@ -1,0 +1,154 @@
+//! The sound of one call, from its first packet to its last.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use gaussip_mac::TICK;
+use gaussip_node::wire::{Body, Control};
+use gaussip_node::{Pacing, Plan, Played, Receiver};
+use gaussip_proto::Outcome;
+use gaussip_rbf::{FastNetwork, MAX_FRAME_SAMPLES, Profile};
+
+use super::Sound;
+use crate::summary::Playback;
+
+/// Frames are held this long, since a hang-up that comes late may end the audio before them.
+const HELD_FRAMES: usize = 128;
+/// The most silence that stands in for the lost start of a call.
+const MAX_LOST_START_FRAMES: u32 = 1_000;
+
+pub(super) struct Call {
+    receiver: Receiver,
+    network: FastNetwork,
+    profile: Profile,
+    /// The time of the capture's first frame.
+    origin: Duration,
+    /// Whether the audio should start at position 0, and nothing has been given out yet.
+    awaits_start: bool,
+    /// The position after the last one given out.
+    next: u32,
+    /// Where the audio ends, in samples from the start of frame 0.
+    end: Option<u64>,
+    held: VecDeque<(Played, [i16; MAX_FRAME_SAMPLES])>,
+}
+
+impl Call {
+    pub(super) fn new(plan: &Plan, pacing: Pacing, origin: Duration, from_start: bool) -> Self {
+        let profile = plan.format().profile();
+        Self {
+            receiver: Receiver::new(plan, pacing),
+            network: FastNetwork::new(profile),
+            profile,
+            origin,
+            awaits_start: from_start,
+            next: 0,
+            end: None,
+            held: VecDeque::new(),
+        }
+    }
+
+    pub(super) fn handle_body<E>(
+        &mut self,
+        arrival: Duration,
+        bytes: &[u8],
+        playback: &mut Playback,
+        emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.play_until(arrival, playback, emit)?;
+        let Some(body) = Body::parse(bytes) else { return Ok(()) };
+        let position = self.receiver.handle_body(arrival, &body);
+        if let Some(Control::HangUp(end)) = body.control {
+            let samples = u64::from(end.samples) + self.profile.lag_samples() as u64;
+            self.end = Some(self.first_sample(end.frames.widen(position).0) + samples);
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish<E>(
+        mut self,
+        playback: &mut Playback,
+        emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // A node that has heard a hang-up plays on to the end that it names.
+        if self.end.is_some() {
+            self.play_until(Duration::MAX, playback, emit)?;
+        }
+        self.receiver.flush();
+        self.play_until(Duration::MAX, playback, emit)?;
+        playback.skipped += u64::from(self.receiver.counters().skipped);
+        self.release(0, playback, emit)
+    }
+
+    fn play_until<E>(
+        &mut self,
+        now: Duration,
+        playback: &mut Playback,
+        emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut frame = [0; MAX_FRAME_SAMPLES];
+        while let Some(played) = self.receiver.poll(&mut self.network, now, &mut frame) {
+            // Back to when the frame's packet was due, so that the two line up on a timeline.
+            let start = played.start.saturating_sub(self.receiver.wait().unwrap_or_default());
+            self.held
+                .push_back((Played { start: start.saturating_sub(self.origin), ..played }, frame));
+            self.release(HELD_FRAMES, playback, emit)?;
+        }
+        Ok(())
+    }
+
+    /// Gives out all but the last `keep` frames.
+    fn release<E>(
+        &mut self,
+        keep: usize,
+        playback: &mut Playback,
+        emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while self.held.len() > keep
+            && let Some((played, frame)) = self.held.pop_front()
+        {
+            let position = played.position.map_or(self.next, |position| position.0);
+            if std::mem::take(&mut self.awaits_start) && position <= MAX_LOST_START_FRAMES {
+                for lost in 0..position {
+                    let time = played.start.saturating_sub(TICK * (position - lost));
+                    emit(self.sound(lost, &[0; MAX_FRAME_SAMPLES], time, None, playback))?;
+                }
+            }
+            self.next = position + u32::from(played.position.is_some());
+            if self.end.is_none_or(|end| self.first_sample(position) < end) {
+                count(&played, playback);
+                emit(self.sound(position, &frame, played.start, Some(played.outcome), playback))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The part of a frame that lies between the codec's lag and the end of the audio.
+    fn sound<'a>(
+        &self,
+        position: u32,
+        frame: &'a [i16],
+        time: Duration,
+        outcome: Option<Outcome>,
+        playback: &mut Playback,
+    ) -> Sound<'a> {
+        let length = self.profile.frame_samples() as u64;
+        let within = |at: u64| at.saturating_sub(self.first_sample(position)).min(length) as usize;
+        let samples =
+            &frame[within(self.profile.lag_samples() as u64)..within(self.end.unwrap_or(u64::MAX))];
+        playback.samples += samples.len() as u64;
+        Sound { rate_hz: playback.rate_hz, samples, time, outcome }
+    }
+
+    fn first_sample(&self, position: u32) -> u64 {
+        u64::from(position) * self.profile.frame_samples() as u64
+    }
+}
+
+fn count(played: &Played, playback: &mut Playback) {
+    *match (played.position, played.outcome) {
+        (None, _) => &mut playback.stalled,
+        (_, Outcome::Received) => &mut playback.received,
+        (_, Outcome::Recovered) => &mut playback.recovered,
+        (_, Outcome::Concealed) => &mut playback.concealed,
+    } += 1;
+}

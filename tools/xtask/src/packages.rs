@@ -11,6 +11,7 @@ pub(crate) const BUILD: &[&str] = &["build-essential", "libasound2-dev", "pkg-co
 
 /// What the tests need besides, each with its reason.
 pub(crate) const TEST: &[&str] = &[
+    "chromium",           // Drives the report page.
     "git",                // Lists the Python files.
     "libasound2-plugins", // Joins ALSA to PulseAudio.
     "pulseaudio",         // A speaker and a microphone with no sound card.

@@ -48,15 +48,20 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     // Every name is claimed before any file appears.
     let outputs = Outputs::create(paths, &scenario, args.force, &[])?;
+    let page_path = folder.join("report.html");
+    let mut page = args.force.create(&page_path, &[])?;
     let mut clip = args.force.create(&spoken, &[])?;
     clip.write_all(CLIP)?;
     clip.commit()?;
     let summary = simulate::stream(scenario, &spoken, outputs)?;
+    gaussip_inspect::write_report(&capture, &keylog, &mut page)?;
+    page.commit()?;
 
     let mut out = stdout();
     writeln!(out, "Two simulated boards paired and held a call.\n\n{summary}\n")?;
     writeln!(out, "What was said    {}", spoken.display())?;
     writeln!(out, "What was heard   {}", heard.display())?;
     writeln!(out, "The air          {} (keys in {})", capture.display(), keylog.display())?;
+    writeln!(out, "Its report       {}", page_path.display())?;
     Ok(())
 }

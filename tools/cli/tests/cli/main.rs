@@ -3,6 +3,7 @@
 mod audio_files;
 mod calls;
 mod files;
+mod inspect;
 mod pairing;
 mod program;
 mod simulate;

@@ -86,7 +86,10 @@ impl Call {
         emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut frame = [0; MAX_FRAME_SAMPLES];
-        while let Some(played) = self.receiver.poll(&mut self.network, now, &mut frame) {
+        // Each frame at its own time: a receiver that is polled late skips ahead.
+        while let Some(due) = self.receiver.poll_at().filter(|&due| due <= now)
+            && let Some(played) = self.receiver.poll(&mut self.network, due, &mut frame)
+        {
             // Back to when the frame's packet was due, so that the two line up on a timeline.
             let start = played.start.saturating_sub(self.receiver.wait().unwrap_or_default());
             self.held

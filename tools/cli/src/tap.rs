@@ -15,10 +15,14 @@ use crate::output::{Output, Target};
 /// Writes down what a node sends and hears, and its keys, where the user asked for them.
 #[derive(Default)]
 pub struct Tap {
-    capture: Option<CaptureWriter<Output>>,
+    capture: Option<Capture>,
     keys: Option<KeyLogWriter<Output>>,
     targets: Vec<Target>,
-    is_radio: bool,
+}
+
+struct Capture {
+    writer: CaptureWriter<Output>,
+    medium: Medium,
 }
 
 impl Tap {
@@ -30,9 +34,10 @@ impl Tap {
         force: Force,
         inputs: &[&Path],
     ) -> Result<Self> {
-        let mut tap = Self { is_radio: medium.is_radio(), ..Self::default() };
+        let mut tap = Self::default();
         if let Some(path) = capture {
-            tap.capture = Some(CaptureWriter::new(tap.start(force.target(path, inputs)?)?)?);
+            let writer = CaptureWriter::new(tap.start(force.target(path, inputs)?)?)?;
+            tap.capture = Some(Capture { writer, medium });
         }
         if let Some(path) = keylog {
             tap.keys = Some(KeyLogWriter::new(tap.start(force.target(path, inputs)?.private())?)?);
@@ -49,7 +54,7 @@ impl Tap {
     pub fn handle_event(&mut self, event: &Event) -> Result<()> {
         match (event, &mut self.capture, &mut self.keys) {
             (Event::Connected { plan, .. }, Some(capture), _) => {
-                capture.record_settings(plan.settings());
+                capture.writer.record_settings(plan.settings(), capture.medium.pacing());
             }
             (Event::KeyLog(entry), _, Some(keys)) => keys.write(entry)?,
             _ => {}
@@ -63,7 +68,7 @@ impl Tap {
         let (direction, frame, signal) = match &traffic.kind {
             TrafficKind::Sent(frame) => (Direction::Sent, frame, None),
             TrafficKind::Heard(heard) => {
-                (Direction::Received, &heard.frame, self.is_radio.then_some(heard))
+                (Direction::Received, &heard.frame, capture.medium.is_radio().then_some(heard))
             }
             TrafficKind::Energy(_) => return Ok(()),
         };
@@ -74,19 +79,19 @@ impl Tap {
             rssi_dbm: signal.map(|heard| heard.rssi_dbm.into()),
             lqi: signal.map(|heard| heard.lqi),
         };
-        Ok(capture.write_frame(&sighting, frame)?)
+        Ok(capture.writer.write_frame(&sighting, frame)?)
     }
 
     /// Puts everything so far at the files' paths, as a live call does from time to time.
     pub fn commit(&mut self) -> Result<()> {
-        self.capture.iter_mut().try_for_each(CaptureWriter::flush)?;
+        self.capture.iter_mut().try_for_each(|capture| capture.writer.flush())?;
         self.targets.iter().try_for_each(Target::publish)
     }
 
     /// Completes the files.
     pub fn finish(self) -> Result<()> {
         if let Some(capture) = self.capture {
-            capture.finish()?.commit()?;
+            capture.writer.finish()?.commit()?;
         }
         if let Some(keys) = self.keys {
             keys.finish().commit()?;

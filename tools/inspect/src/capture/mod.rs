@@ -17,12 +17,14 @@ pub use writer::CaptureWriter;
 /// Starts the packet comment that records a call's settings.
 const SETTINGS_PREFIX: &str = "gaussip settings v1: ";
 
-/// The words in that comment for how the capturing node paced its playing.
-const PACINGS: [(Pacing, &str); 3] = [
-    (Pacing::Slots, "pacing=slots"),
-    (Pacing::Jitter, "pacing=jitter"),
-    (Pacing::Recording, "pacing=recording"),
-];
+/// The word in that comment for how the capturing node paced its playing.
+fn pacing_word(pacing: Pacing) -> &'static str {
+    match pacing {
+        Pacing::Slots => "pacing=slots",
+        Pacing::Jitter => "pacing=jitter",
+        Pacing::Recording => "pacing=recording",
+    }
+}
 
 /// One 802.15.4 frame of a capture.
 #[derive(Clone, Debug)]
@@ -40,14 +42,15 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
-    /// The text given to [`CaptureWriter::record_settings`] just before this frame.
-    pub fn settings(&self) -> Option<&str> {
+    /// What [`CaptureWriter::record_settings`] wrote just before this frame.
+    pub(crate) fn settings(&self) -> Option<&str> {
         self.comments.iter().find_map(|comment| comment.strip_prefix(SETTINGS_PREFIX))
     }
 
     pub(crate) fn pacing(&self) -> Option<Pacing> {
         let settings = self.settings()?;
-        PACINGS.iter().find(|(_, word)| settings.contains(word)).map(|&(pacing, _)| pacing)
+        let pacings = [Pacing::Slots, Pacing::Jitter, Pacing::Recording];
+        pacings.into_iter().find(|&pacing| settings.contains(pacing_word(pacing)))
     }
 }
 

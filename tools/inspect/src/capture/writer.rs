@@ -1,9 +1,8 @@
 //! Writes pcapng with link type 283.
 
-use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use gaussip_node::Pacing;
+use gaussip_node::{Pacing, Settings};
 use pcap_file::pcapng::blocks::enhanced_packet::{EnhancedPacketBlock, EnhancedPacketOption};
 use pcap_file::pcapng::blocks::interface_description::{
     InterfaceDescriptionBlock, InterfaceDescriptionOption, InterfaceTsResolution,
@@ -12,7 +11,7 @@ use pcap_file::pcapng::blocks::opt_common::CommonOption;
 use pcap_file::pcapng::{PcapNgWriteError, PcapNgWriter};
 use pcap_file::{DataLink, Endianness};
 
-use super::{PACINGS, SETTINGS_PREFIX, Sighting, tap};
+use super::{SETTINGS_PREFIX, Sighting, pacing_word, tap};
 
 /// Streams frames into a capture.
 ///
@@ -22,7 +21,6 @@ pub struct CaptureWriter<W: Write> {
     blocks: PcapNgWriter<BufWriter<W>>,
     record: Vec<u8>,
     pending_settings: Option<String>,
-    pacing: Option<Pacing>,
 }
 
 impl<W: Write> CaptureWriter<W> {
@@ -40,20 +38,14 @@ impl<W: Write> CaptureWriter<W> {
         };
         blocks.write_pcapng_block(interface).map_err(into_io_error)?;
         blocks.get_mut().flush()?;
-        Ok(Self { blocks, record: Vec::new(), pending_settings: None, pacing: None })
+        Ok(Self { blocks, record: Vec::new(), pending_settings: None })
     }
 
-    /// Says how the capturing node paces its playing, so that a replay can do the same. It is
-    /// recorded with the settings.
-    pub fn set_pacing(&mut self, pacing: Pacing) {
-        self.pacing = Some(pacing);
-    }
-
-    /// Records the settings of the current call, as a comment on the next frame.
-    pub fn record_settings(&mut self, settings: impl Display) {
-        let pacing = PACINGS.iter().find(|(pacing, _)| Some(*pacing) == self.pacing);
-        let pacing = pacing.map(|(_, word)| format!(" {word}")).unwrap_or_default();
-        self.pending_settings = Some(format!("{SETTINGS_PREFIX}{settings}{pacing}"));
+    /// Records the settings of the current call, and how the capturing node paces its playing, as
+    /// a comment on the next frame. A replay then does as the node did.
+    pub fn record_settings(&mut self, settings: Settings, pacing: Pacing) {
+        self.pending_settings =
+            Some(format!("{SETTINGS_PREFIX}{settings} {}", pacing_word(pacing)));
     }
 
     /// Appends a MAC frame, which ends in its two bytes of FCS.

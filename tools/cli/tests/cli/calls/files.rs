@@ -43,7 +43,7 @@ fn no_sound_is_lost_when_either_process_is_held_up() {
     use rustix::process::Signal;
     let scratch = paired();
     let spoken = write_sound(&scratch, "in.wav", 4.0);
-    let (mut bob, at) = Running::listen(&scratch, "--once -o out.wav");
+    let (mut bob, at) = Running::listen(&scratch, "--once -o out.wav --capture air --keylog keys");
     let mut alice = Running::call(&scratch, at, "-i in.wav");
     wait_for_sound(&scratch, "out.wav", 0.1);
     for held in [&bob, &alice] {
@@ -54,6 +54,10 @@ fn no_sound_is_lost_when_either_process_is_held_up() {
     alice.summary();
     bob.summary();
     assert_heard(&scratch, "out.wav", &spoken);
+
+    // Played as for a speaker, these hold-ups would be concealed.
+    scratch.succeeds("inspect air --keylog keys --audio replayed.wav");
+    assert!(scratch.read("replayed.wav") == scratch.read("out.wav"));
 }
 
 #[test]

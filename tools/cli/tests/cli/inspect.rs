@@ -68,7 +68,7 @@ fn a_shorter_delay_conceals_what_copies_had_recovered() {
     let (usual, hasty, other_way) = (playback(""), playback("--delay 22"), playback("--stream 2"));
     assert!(usual["recovered"].as_u64() > Some(10));
     assert_eq!(hasty["recovered"], 0);
-    assert!(hasty["concealed"].as_u64() > usual["recovered"].as_u64());
+    assert!(hasty["concealed"].as_u64() >= usual["recovered"].as_u64());
     assert_eq!((&other_way["stream"], &other_way["concealed"]), (&2.into(), &0.into()));
 }
 

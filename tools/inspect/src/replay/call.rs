@@ -40,7 +40,8 @@ impl Call {
             network: FastNetwork::new(profile),
             profile,
             origin,
-            awaits_start: from_start,
+            // Only slots give a frame that never came its place in time.
+            awaits_start: from_start && pacing == Pacing::Slots,
             next: 0,
             end: None,
             held: VecDeque::new(),
@@ -111,15 +112,22 @@ impl Call {
         {
             let position = played.position.map_or(self.next, |position| position.0);
             if std::mem::take(&mut self.awaits_start) && position <= MAX_LOST_START_FRAMES {
+                playback.concealed += u64::from(position);
                 for lost in 0..position {
                     let time = played.start.saturating_sub(TICK * (position - lost));
-                    emit(self.sound(lost, &[0; MAX_FRAME_SAMPLES], time, None, playback))?;
+                    emit(self.sound(
+                        lost,
+                        &[0; MAX_FRAME_SAMPLES],
+                        time,
+                        Outcome::Concealed,
+                        playback,
+                    ))?;
                 }
             }
             self.next = position + u32::from(played.position.is_some());
             if self.end.is_none_or(|end| self.first_sample(position) < end) {
                 count(&played, playback);
-                emit(self.sound(position, &frame, played.start, Some(played.outcome), playback))?;
+                emit(self.sound(position, &frame, played.start, played.outcome, playback))?;
             }
         }
         Ok(())
@@ -131,7 +139,7 @@ impl Call {
         position: u32,
         frame: &'a [i16],
         time: Duration,
-        outcome: Option<Outcome>,
+        outcome: Outcome,
         playback: &mut Playback,
     ) -> Sound<'a> {
         let length = self.profile.frame_samples() as u64;

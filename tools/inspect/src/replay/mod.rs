@@ -55,8 +55,7 @@ pub struct Sound<'a> {
     pub samples: &'a [i16],
     /// When its packet was due, since the capture's first frame.
     pub(crate) time: Duration,
-    /// `None` for silence before the first packet.
-    pub(crate) outcome: Option<Outcome>,
+    pub(crate) outcome: Outcome,
 }
 
 #[derive(Default)]

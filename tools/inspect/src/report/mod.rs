@@ -123,10 +123,9 @@ impl Report {
 
     fn add_sound(&mut self, sound: &Sound<'_>) {
         let outcome = match sound.outcome {
-            Some(Outcome::Received) => 0,
-            Some(Outcome::Recovered) => 1,
-            Some(Outcome::Concealed) => 2,
-            None => ABSENT,
+            Outcome::Received => 0,
+            Outcome::Recovered => 1,
+            Outcome::Concealed => 2,
         };
         self.frames.push([microseconds(sound.time), outcome]);
         self.recording.push(sound.rate_hz, sound.samples);

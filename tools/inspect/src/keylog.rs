@@ -1,6 +1,6 @@
 //! Key logs: the traffic keys of calls, one a line. Whoever holds one can open those calls.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 
 use gaussip_crypto::{KeyLogEntry, KeyLogError};
 
@@ -59,20 +59,20 @@ pub enum ReadError {
 impl KeyLog {
     /// Reads a log. Blank lines, comments and lines with other labels are skipped.
     pub fn read(input: impl Read) -> Result<Self, ReadError> {
-        let mut input = BufReader::new(input).take(MAX_BYTES + 1);
+        let mut bytes = Vec::new();
+        if input.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+            return Err(ReadError::TooLong);
+        }
+        let text = String::from_utf8_lossy(&bytes);
         let mut entries = Vec::new();
-        for (index, line) in input.by_ref().split(b'\n').enumerate() {
-            match String::from_utf8_lossy(&line?).parse() {
+        for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
+            match line.parse() {
                 Ok(entry) => entries.push(entry),
                 Err(KeyLogError::OtherLine) => {}
                 Err(error) => return Err(ReadError::Line(index + 1, error)),
             }
         }
-        match input.limit() {
-            0 => Err(ReadError::TooLong),
-            _ if entries.is_empty() => Err(ReadError::NoKeys),
-            _ => Ok(Self { entries }),
-        }
+        if entries.is_empty() { Err(ReadError::NoKeys) } else { Ok(Self { entries }) }
     }
 
     /// The keys, in the order of their lines.

@@ -16,6 +16,8 @@ pub struct Packet<'a> {
     pub(crate) record: &'a Record<'a>,
     /// Since the capture's first frame.
     pub(crate) time: Duration,
+    /// Whether any frame so far has come from a radio.
+    pub(crate) on_radio: bool,
     pub(crate) kind: Kind,
     pub(crate) status: Status,
     pub(crate) frame: Option<Frame<'a>>,

@@ -1,6 +1,7 @@
 //! `gaussip inspect`.
 
-use std::io::{BufWriter, Write, stdout};
+use std::fs::{File, Metadata};
+use std::io::{BufWriter, IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use gaussip::args::{Force, Json, WrongCall, within};
 use gaussip::audio::WavOutput;
 use gaussip::output::Output;
-use gaussip::{input, note};
+use gaussip::{input, note, terminal};
 use gaussip_inspect::capture::{Ending, ReadError};
 use gaussip_inspect::detail::Finder;
 use gaussip_inspect::keylog::KeyLog;
@@ -18,6 +19,7 @@ use gaussip_inspect::{
 };
 use gaussip_mac::Address;
 use gaussip_node::MAX_DELAY_MS;
+use indicatif::ProgressBar;
 
 /// Explain a capture: loss, timing, handshakes, and what the listener heard
 ///
@@ -113,17 +115,19 @@ pub(crate) fn run(args: Args) -> Result<()> {
         packets_only: args.shows_packets() && args.audio.is_none() && args.html.is_none(),
     };
     let capture = input::open(&args.capture)?;
+    let progress = args.progress(&capture);
     let mut files = Files::create(&args)?;
     let mut list = args.listing.as_ref().map(|listing| List::new(listing, args.json));
     let mut finder = args.packet.map(Finder::new);
 
-    let inspected = inspect(capture, &options, |event| {
+    let inspected = inspect(progress.wrap_read(capture), &options, |event| {
         if let Event::Packet(packet) = event {
             finder.iter_mut().for_each(|finder| finder.handle(packet));
             list.iter_mut().try_for_each(|list| list.handle(packet))?;
         }
         files.handle(&event)
     });
+    drop(progress);
     let summary = inspected.map_err(|error| explain(error, &args.capture))?;
     let detail = finder.map(|finder| {
         let packets = summary.file.packets;
@@ -140,7 +144,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     match (list, detail) {
         (Some(list), _) => list.finish(&summary),
         (_, Some(detail)) => args.json.print(&detail),
-        _ if args.pipes_a_file() => Ok(note!("{summary}")),
+        _ if args.pipes_a_file() => {
+            note!("{summary}");
+            Ok(())
+        }
         _ => args.json.print(&summary),
     }
 }
@@ -148,6 +155,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
 impl Args {
     fn shows_packets(&self) -> bool {
         self.listing.is_some() || self.packet.is_some()
+    }
+
+    /// Packets that are listed show the progress themselves.
+    fn progress(&self, capture: &File) -> ProgressBar {
+        if self.listing.is_some() {
+            return ProgressBar::hidden();
+        }
+        let file = capture.metadata().ok().filter(Metadata::is_file);
+        terminal::progress("Inspecting", file.map(|file| file.len()))
     }
 
     fn pipes_a_file(&self) -> bool {
@@ -251,7 +267,12 @@ impl List {
     fn new(listing: &Listing, json: Json) -> Self {
         let Listing { node, from, to, problems, .. } = *listing;
         let filter = Filter { node, kinds: listing.kinds.clone(), from, to, problems };
-        Self { filter, json: json.json, output: BufWriter::new(stdout()), is_empty: true }
+        // Someone who watches a live capture sees each packet as it comes.
+        let output = match stdout().is_terminal() {
+            true => BufWriter::with_capacity(0, stdout()),
+            false => BufWriter::new(stdout()),
+        };
+        Self { filter, json: json.json, output, is_empty: true }
     }
 
     fn handle(&mut self, packet: &Packet<'_>) -> Result<()> {

@@ -47,6 +47,30 @@ fn the_audio_equals_the_simulations_sample_for_sample() {
 }
 
 #[test]
+fn an_outage_that_takes_a_new_handshake_is_loss_with_and_without_keys() {
+    let scratch = Scratch::new();
+    scratch.write_wav("in.wav", 16_000, &glide(16_000, 16_000).repeat(6));
+    let trace = ["0\n".repeat(100), "1\n".repeat(300), "0\n".repeat(400)];
+    fs::write(scratch.path("outage"), trace.concat()).unwrap();
+    let taps = "--capture air.pcapng --keylog air.keys";
+    scratch.succeeds(&format!("simulate in.wav -o out.wav --loss-trace outage {taps}"));
+    let opened = json(&scratch.succeeds(&format!("{INSPECT} --audio heard.wav --json")));
+    let sealed = json(&scratch.succeeds("inspect air.pcapng --json"));
+
+    assert!(read(&scratch, "heard.wav") == read(&scratch, "out.wav"));
+    assert_eq!(opened["handshakes"][1]["progress"], "completed");
+    assert!(opened["streams"][0]["lost"].as_u64() >= Some(300));
+    assert_eq!(sealed["streams"][0]["lost"], opened["streams"][0]["lost"]);
+    let findings = opened["findings"].to_string();
+    assert_eq!(
+        findings.matches("were lost (").count(),
+        1,
+        "what was not sent is no loss: {findings}"
+    );
+    assert!(findings.contains("mostly while nothing came"), "{findings}");
+}
+
+#[test]
 fn an_exported_trace_makes_a_simulation_lose_the_same_packets() {
     let scratch = Scratch::new();
     simulate(&scratch, "--loss 25 --burst 2");

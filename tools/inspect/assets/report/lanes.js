@@ -1,5 +1,6 @@
 // The lanes of the timeline. Each draws itself into a box whose origin is its top left corner.
 
+const BRIDGED_SECONDS = 0.3;
 const OUTCOME_COLOURS = ["good", "fair", "bad"];
 const HEAT = [[8, 10, 24], [38, 24, 92], [122, 40, 130], [214, 72, 96], [251, 154, 74], [253, 244, 190]];
 const PALETTE = Array.from({ length: 256 }, (_, level) => {
@@ -121,6 +122,14 @@ function drawRange(pen, view, height, column, scaleFor) {
     highs[bin] = Math.max(highs[bin], column[row]);
   });
   if (!highs.some(Number.isFinite)) return "not known";
+  // A few lost packets do not break the line.
+  for (let bin = 0, last = -Infinity; bin < bins.length; bin++) {
+    if (!Number.isFinite(highs[bin])) continue;
+    if ((bin - last) * bins.seconds < BRIDGED_SECONDS) {
+      [lows, highs].forEach((values) => values.fill(lows[last], last + 1, bin));
+    }
+    last = bin;
+  }
   const { bottom, top, label } = scaleFor(Math.min(...lows), Math.max(...highs));
   const y = (value) => 3 + ((height - 6) * (top - value)) / (top - bottom);
   pen.fillStyle = colour("accent");

@@ -1,7 +1,7 @@
 //! From gaps to figures of loss.
 
 use super::sequence::Gap;
-use crate::summary::{Loss, Peak};
+use crate::summary::{ChannelStay, Loss, Peak};
 use crate::text::percent;
 
 /// Peaks are measured over this many packets: a second of a two-way call.
@@ -31,6 +31,18 @@ pub(super) fn measure(sent: u64, gaps: Vec<Gap>) -> Loss {
         longest_burst: gaps.iter().map(|gap| gap.count).max().unwrap_or(0),
         peaks: peaks.into_iter().map(|(_, peak)| peak).collect(),
         gaps,
+    }
+}
+
+/// Gives each stay its loss. A gap that a move ends counts against the channel that was left.
+pub(super) fn divide(stays: &mut [ChannelStay], sent: u64, mut gaps: &[Gap]) {
+    let mut end = sent;
+    for stay in stays.iter_mut().rev() {
+        let within;
+        (gaps, within) = gaps.split_at(gaps.partition_point(|gap| gap.first < stay.first));
+        let lost = within.iter().map(|gap| u64::from(gap.count)).sum();
+        stay.loss_percent = percent(lost, end - stay.first);
+        end = stay.first;
     }
 }
 

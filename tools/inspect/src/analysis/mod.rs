@@ -33,6 +33,7 @@ pub(crate) struct Analyser<'k> {
     summary: Summary,
     keys: Option<KeyRing<'k>>,
     origin: Option<Duration>,
+    on_radio: bool,
     nodes: BTreeMap<(Address, bool), u64>,
     pairs: BTreeMap<[ShortAddress; 2], Pair>,
     streams: usize,
@@ -48,6 +49,7 @@ impl<'k> Analyser<'k> {
             summary: Summary { has_keys: keys.is_some(), ..Summary::default() },
             keys: keys.map(|log| KeyRing::new(log.entries())),
             origin: None,
+            on_radio: false,
             nodes: BTreeMap::new(),
             pairs: BTreeMap::new(),
             streams: 0,
@@ -58,7 +60,9 @@ impl<'k> Analyser<'k> {
 
     pub(crate) fn handle<'a>(&'a mut self, record: &'a Record<'a>) -> Packet<'a> {
         let origin = *self.origin.get_or_insert(record.sighting.end);
-        let mut packet = classify(record, record.sighting.end.saturating_sub(origin));
+        self.on_radio |= record.is_from_radio();
+        let time = record.sighting.end.saturating_sub(origin);
+        let mut packet = classify(record, time, self.on_radio);
         self.count(&packet);
         if let Some(text) = record.settings() {
             self.recorded_settings = text.parse().ok();
@@ -99,6 +103,12 @@ impl<'k> Analyser<'k> {
             summary.handshakes.extend(handshakes);
         }
         summary.streams.sort_by_key(|stream| stream.number);
+        // A node has another address in each of its pairings.
+        let own: Vec<_> =
+            summary.streams.iter().filter(|s| s.was_sent()).map(|s| s.source).collect();
+        for stream in summary.streams.iter_mut().filter(|_| !own.is_empty()) {
+            stream.overheard = !stream.was_sent() && !own.contains(&stream.destination);
+        }
         summary.handshakes.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
         summary.streams.iter().for_each(|stream| summary.keys.add(&stream.keys));
         summary
@@ -135,7 +145,7 @@ impl<'k> Analyser<'k> {
 }
 
 /// What a frame says by itself.
-fn classify<'a>(record: &'a Record<'a>, time: Duration) -> Packet<'a> {
+fn classify<'a>(record: &'a Record<'a>, time: Duration, on_radio: bool) -> Packet<'a> {
     let frame = Frame::new_checked(record.frame.bytes).ok();
     let ours = frame.filter(|frame| DataHeader::parse(frame).is_some());
     let (kind, status, header) = match ours.map(|frame| Header::parse(frame.payload())) {
@@ -147,5 +157,5 @@ fn classify<'a>(record: &'a Record<'a>, time: Duration) -> Packet<'a> {
     };
     let (body, stream, settings) = Default::default();
     let arrival = Arrival::default();
-    Packet { record, time, kind, status, frame, header, body, stream, arrival, settings }
+    Packet { record, time, on_radio, kind, status, frame, header, body, stream, arrival, settings }
 }

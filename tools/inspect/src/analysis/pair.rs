@@ -13,6 +13,9 @@ use super::stream::{Seen, Stream};
 use crate::packet::{Packet, Status};
 use crate::summary;
 
+/// After a hang-up both ends stop within 0.6 s. A node that has lost its peer sends on for 1.2 s.
+const UNANSWERED: Duration = Duration::from_secs(1);
+
 pub(super) struct Pair {
     /// From the lower address to the higher, and back.
     streams: [Stream; 2],
@@ -55,10 +58,12 @@ impl Pair {
             Header::Init { ephemeral, .. } if self.ephemeral != Some(ephemeral.0) => {
                 self.ephemeral = Some(ephemeral.0);
                 self.between_calls = true;
+                let [there, back] = self.streams.each_ref().map(|stream| stream.newest_at);
                 for (way, role) in [(way, Role::Initiator), (1 - way, Role::Responder)] {
                     let stream = &mut self.streams[way];
                     stream.keyholes.expect(keys.and_then(|keys| keys.find(ephemeral, role)));
                     stream.after_handshake = true;
+                    stream.broke_off = there.abs_diff(back) >= UNANSWERED;
                 }
             }
             _ => {}
@@ -95,7 +100,8 @@ impl Pair {
         }
 
         let (time, mac_sequence, body) = (packet.time, mac.sequence, packet.parsed_body());
-        let seen = Seen { time, sighting, mac_sequence, header, status, key, body };
+        let on_radio = packet.on_radio;
+        let seen = Seen { time, sighting, on_radio, mac_sequence, header, status, key, body };
         let new_keys;
         (packet.status, packet.arrival, new_keys) = stream.handle(&seen);
         packet.stream = Some(stream.summary.number);

@@ -25,7 +25,7 @@ pub(super) struct Mark {
     /// The key that opened it.
     pub(super) key: Option<usize>,
     pub(super) after_handshake: bool,
-    /// If its position shows that it carries on the call: the packets that were due since the last.
+    /// If it carries on the call: the packets that were due since the last.
     pub(super) resumes_after: Option<u64>,
 }
 

@@ -20,6 +20,8 @@ use crate::summary::{self, ChannelStay, Delay, Epoch, Signal, Silence};
 const SHORTEST_SILENCE: Duration = Duration::from_millis(300);
 /// A position further than this from where time has brought the call is another call's.
 const RESUME_TOLERANCE_TICKS: u32 = 50;
+/// With no key to show a position, a call that broke off is taken to go on within this time.
+const LONGEST_REDIAL: Duration = Duration::from_secs(30);
 /// No call outlasts a silence of this length.
 pub(crate) const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 
@@ -27,6 +29,7 @@ pub(crate) const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 pub(super) struct Seen<'a> {
     pub(super) time: Duration,
     pub(super) sighting: Sighting,
+    pub(super) on_radio: bool,
     pub(super) mac_sequence: u8,
     pub(super) header: DataHeader,
     pub(super) status: Status,
@@ -38,11 +41,13 @@ pub(super) struct Stream {
     pub(super) summary: summary::Stream,
     pub(super) keyholes: Keyholes,
     pub(super) after_handshake: bool,
+    /// That handshake followed a failure of the link, and no hang-up.
+    pub(super) broke_off: bool,
+    pub(super) newest_at: Duration,
     /// The loss that this stream's sender reports of the opposite stream.
     pub(super) reported_lost: Option<u64>,
     sequence: Sequence,
     timing: Timing,
-    newest_at: Duration,
     /// The newest packet's tick, unless its sender has hung up.
     tick: Option<Tick>,
     last_report: Option<u8>,
@@ -57,10 +62,11 @@ impl Stream {
             summary: summary::Stream::new(source, destination),
             keyholes: Keyholes::default(),
             after_handshake: false,
+            broke_off: false,
+            newest_at: Duration::ZERO,
             reported_lost: None,
             sequence: Sequence::default(),
             timing: Timing::default(),
-            newest_at: Duration::ZERO,
             tick: None,
             last_report: None,
             settings: Reassembler::default(),
@@ -80,15 +86,15 @@ impl Stream {
         let (mut status, mut arrival, mut is_new_epoch) = (seen.status, Arrival::default(), false);
         match place {
             Some(Place::Newest { index, lost_before, new_epoch, begins }) => {
-                self.handle_newest(seen, new_epoch, begins);
-                let delay = self.timing.measure(index, seen.time);
+                self.handle_newest(seen, index, new_epoch, begins);
+                let delay = self.timing.measure(index, seen.time, seen.on_radio);
                 arrival = Arrival { lost_before, reordered: false, delay, begins };
                 is_new_epoch = new_epoch;
             }
             Some(Place::Reordered { index }) => {
                 self.summary.reordered += 1;
                 arrival.reordered = true;
-                arrival.delay = self.timing.measure(index, seen.time);
+                arrival.delay = self.timing.measure(index, seen.time, seen.on_radio);
             }
             Some(Place::Duplicate) if seen.key.is_none() => status = Status::Duplicate,
             Some(Place::Stray) if status != Status::NoKey => status = Status::Stray,
@@ -119,7 +125,7 @@ impl Stream {
         None
     }
 
-    pub(super) fn finish(self) -> summary::Stream {
+    pub(super) fn finish(mut self) -> summary::Stream {
         let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
         let delay = self.timing.jitter().map(|jitter| Delay {
             jitter_ms: milliseconds(jitter),
@@ -133,6 +139,7 @@ impl Stream {
             strongest_dbm: self.rssi.highest,
             mean_lqi: self.lqi.mean(),
         });
+        loss::divide(&mut self.summary.channels, self.sequence.length, &self.sequence.gaps);
         let loss = loss::measure(self.sequence.length, self.sequence.gaps);
         summary::Stream { end_s: self.newest_at.as_secs_f64(), loss, delay, signal, ..self.summary }
     }
@@ -151,15 +158,26 @@ impl Stream {
     }
 
     fn resumes_after(&self, seen: &Seen<'_>) -> Option<u64> {
-        let (before, now) = (self.tick?, seen.body?.tick);
         let silence =
             Some(seen.time.saturating_sub(self.newest_at)).filter(|s| *s < LONGEST_OUTAGE)?;
-        let expected = before.widen(Position(0)).0 + silence.div_duration_f32(TICK) as u32;
-        let miss = now.widen(Position(expected)).0.abs_diff(expected);
-        (miss <= RESUME_TOLERANCE_TICKS).then(|| self.timing.packets_within(silence))
+        let resumes = match seen.body {
+            Some(body) => {
+                let before = self.tick?.widen(Position(0)).0;
+                let expected = before + silence.div_duration_f32(TICK) as u32;
+                body.tick.widen(Position(expected)).0.abs_diff(expected) <= RESUME_TOLERANCE_TICKS
+            }
+            None => self.broke_off && silence < LONGEST_REDIAL,
+        };
+        resumes.then(|| self.timing.packets_within(silence))
     }
 
-    fn handle_newest(&mut self, seen: &Seen<'_>, new_epoch: bool, begins: Option<Beginning>) {
+    fn handle_newest(
+        &mut self,
+        seen: &Seen<'_>,
+        index: u64,
+        new_epoch: bool,
+        begins: Option<Beginning>,
+    ) {
         let time_s = seen.time.as_secs_f64();
         let summary = &mut self.summary;
         let silence = seen.time.saturating_sub(self.newest_at);
@@ -185,12 +203,12 @@ impl Stream {
             && summary.channels.last().is_none_or(|stay| stay.channel != channel)
             && summary.channels.len() < MAX_LISTED
         {
-            summary.channels.push(ChannelStay { channel, time_s });
+            summary.channels.push(ChannelStay { channel, time_s, first: index, loss_percent: 0.0 });
         }
         let is_hang_up = |body: &Body<'_>| matches!(body.control, Some(Control::HangUp(_)));
         self.tick = seen.body.filter(|body| !is_hang_up(body)).map(|body| body.tick);
         self.newest_at = seen.time;
-        self.after_handshake = false;
+        (self.after_handshake, self.broke_off) = (false, false);
     }
 
     fn count(&mut self, status: Status) {

@@ -21,8 +21,12 @@ const CADENCES: [Cadence; 4] = [
 const LONGEST_PATTERN: usize = 7;
 /// Packets that it takes to tell the cadence.
 const WARM_UP: u64 = 14;
-/// The baseline rises this fast, so that a slow sender's clock does not count as delay.
-const DRIFT_ALLOWANCE: f64 = 200e-6;
+/// The baseline rises this fast, so that a slow sender's clock does not count as delay. On a radio
+/// it may rise faster, since there is no queue whose slow growth it could hide.
+const NETWORK_DRIFT: f64 = 200e-6;
+const RADIO_DRIFT: f64 = 2_000e-6;
+/// A radio sends in its slot or not at all, so a packet that is this late follows a pause.
+const RADIO_PAUSE_S: f64 = 0.005;
 const BIN: Duration = Duration::from_micros(100);
 /// Delays of a second or more share the last bin.
 const BINS: usize = 10_000;
@@ -71,7 +75,12 @@ impl Timing {
     }
 
     /// Returns how much longer this packet took than the quickest before it.
-    pub(super) fn measure(&mut self, index: u64, time: Duration) -> Option<Duration> {
+    pub(super) fn measure(
+        &mut self,
+        index: u64,
+        time: Duration,
+        on_radio: bool,
+    ) -> Option<Duration> {
         let mut sample = Sample { index, time_s: time.as_secs_f64(), delay_s: 0.0 };
         let first = *self.first.get_or_insert(sample);
         let packets = index.checked_sub(first.index).filter(|&packets| packets >= WARM_UP)?;
@@ -84,7 +93,12 @@ impl Timing {
         let before = last.unwrap_or(sample);
         let due_s = (index as f64 - before.index as f64) * cadence.spacing_s();
         let slip_s = sample.time_s - before.time_s - due_s;
-        sample.delay_s = (before.delay_s + slip_s - due_s * DRIFT_ALLOWANCE).max(0.0);
+        if on_radio && slip_s >= RADIO_PAUSE_S {
+            self.restart();
+            return None;
+        }
+        let drift = if on_radio { RADIO_DRIFT } else { NETWORK_DRIFT };
+        sample.delay_s = (before.delay_s + slip_s - due_s * drift).max(0.0);
         *last = Some(sample);
 
         let delay = Duration::from_secs_f64(sample.delay_s);
@@ -127,7 +141,7 @@ mod tests {
                 let (round, place) = (index / offsets_ms.len(), index % offsets_ms.len());
                 let held_ms = if index == 3_000 { 3 } else { 0 };
                 let time_ms = round as u64 * period_ms + offsets_ms[place] + held_ms;
-                timing.measure(index as u64, Duration::from_millis(time_ms).mul_f64(1.0001));
+                timing.measure(index as u64, Duration::from_millis(time_ms).mul_f64(1.0001), false);
             }
             assert!((2_990..=3_010).contains(&timing.worst.0.as_micros()), "{offsets_ms:?}");
             assert_eq!(timing.usual_worst(), Duration::ZERO);

@@ -4,6 +4,7 @@ mod link;
 mod reader;
 mod source;
 mod tap;
+mod texts;
 mod writer;
 
 use std::time::Duration;
@@ -45,6 +46,12 @@ impl Record<'_> {
     /// What [`CaptureWriter::record_settings`] wrote just before this frame.
     pub(crate) fn settings(&self) -> Option<&str> {
         self.comments.iter().find_map(|comment| comment.strip_prefix(SETTINGS_PREFIX))
+    }
+
+    /// A node on a network records a direction and no signal strength; a sniffer records no
+    /// direction.
+    pub(crate) fn is_from_radio(&self) -> bool {
+        !self.in_udp && (self.sighting.direction.is_none() || self.sighting.rssi_dbm.is_some())
     }
 
     pub(crate) fn pacing(&self) -> Option<Pacing> {

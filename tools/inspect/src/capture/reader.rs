@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::link::Link;
 use super::source::{MAX_BLOCK_BYTES, Source};
-use super::{Direction, Record, Sighting};
+use super::{Direction, Record, Sighting, texts};
 use crate::text::printable;
 
 const MAGIC_LEN: usize = 4;
@@ -140,6 +140,7 @@ pub fn read<E: From<ReadError>>(
                 Some(ending) => break ending,
                 None => continue,
             },
+            Err(Stop::Damaged(_)) if texts::mend(source.bytes_mut()) => continue,
             Err(Stop::Damaged(reason)) => break Ending::Damaged { offset, reason },
             Err(Stop::Unknown) => return Err(not_a_capture(source.bytes()).into()),
             Err(Stop::Visitor(error)) => return Err(error),

@@ -36,6 +36,10 @@ impl<'a> Source<'a> {
         &self.window[self.start..self.end]
     }
 
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.window[self.start..self.end]
+    }
+
     /// Where [`Self::bytes`] starts in the unzipped capture.
     pub(super) fn offset(&self) -> u64 {
         self.consumed

@@ -13,7 +13,7 @@ use gaussip_proto::Outcome;
 use self::call::Call;
 use crate::Error;
 use crate::analysis::LONGEST_OUTAGE;
-use crate::capture::{Direction, Record};
+use crate::capture::Direction;
 use crate::packet::{Beginning, Packet};
 use crate::summary::Playback;
 
@@ -64,8 +64,6 @@ pub(crate) struct Replay {
     delay_ms: Option<u8>,
     /// As the capture records it.
     pacing: Option<Pacing>,
-    /// Some frame so far has come from a radio.
-    has_radio: bool,
     /// The latest arrival. It only grows, as a node's clock does.
     now: Duration,
     stream: Option<usize>,
@@ -86,7 +84,6 @@ impl Replay {
         packet: &Packet<'_>,
         emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.has_radio |= is_from_radio(packet.record);
         self.pacing = packet.record.pacing().or(self.pacing);
         let is_readable = packet.status.is_readable();
         let Some(bytes) = packet.body.filter(|_| is_readable && self.is_chosen(packet)) else {
@@ -99,7 +96,7 @@ impl Replay {
         }
         self.now = arrival;
         if let (None, Some(settings)) = (&self.call, packet.settings) {
-            self.begin_call(settings, packet.record.sighting.end - packet.time)?;
+            self.begin_call(settings, packet)?;
         }
 
         let Some((call, playback)) = self.call.as_mut().zip(self.playback.as_mut()) else {
@@ -143,7 +140,7 @@ impl Replay {
         self.stream.is_some() && self.stream == packet.stream
     }
 
-    fn begin_call(&mut self, settings: Settings, origin: Duration) -> Result<(), Error> {
+    fn begin_call(&mut self, settings: Settings, packet: &Packet<'_>) -> Result<(), Error> {
         let has_audio = settings.plan().is_ok_and(|plan| plan.caller_speaks());
         let Some(stream) = self.stream.filter(|_| has_audio) else { return Ok(()) };
         let delay_ms = self.delay_ms.unwrap_or(settings.delay_ms);
@@ -156,8 +153,9 @@ impl Replay {
             ..Playback::default()
         });
         if playback.rate_hz == rate_hz {
-            let likely = if self.has_radio { Pacing::Slots } else { Pacing::Jitter };
+            let likely = if packet.on_radio { Pacing::Slots } else { Pacing::Jitter };
             let pacing = self.pacing.unwrap_or(likely);
+            let origin = packet.record.sighting.end - packet.time;
             self.call = Some(Box::new(Call::new(&plan, pacing, origin, self.from_start)));
         } else {
             playback.other_rates = true;
@@ -170,9 +168,4 @@ impl Replay {
         let playing = self.call.take().zip(self.playback.as_mut());
         playing.map_or(Ok(()), |(call, playback)| call.finish(playback, emit))
     }
-}
-
-/// A node on a network records a direction and no signal strength; a sniffer records no direction.
-fn is_from_radio(record: &Record<'_>) -> bool {
-    !record.in_udp && (record.sighting.direction.is_none() || record.sighting.rssi_dbm.is_some())
 }

@@ -67,8 +67,11 @@ fn headline(summary: &Summary) -> Vec<(&'static str, String)> {
         ("Packets lost", share(stream.loss.loss_percent)),
     ];
     if let Some(played) = &summary.playback {
-        tiles.push(("Frames recovered", share(percent(played.recovered, played.frames()))));
-        tiles.push(("Frames concealed", share(percent(played.concealed, played.frames()))));
+        let missing = played.recovered + played.concealed;
+        if missing > 0 {
+            tiles.push(("Gaps recovered", share(percent(played.recovered, missing))));
+        }
+        tiles.push(("Sound concealed", share(percent(played.concealed, played.frames()))));
     }
     tiles.extend(stream.delay.iter().map(|delay| ("Jitter", format!("{:.2} ms", delay.jitter_ms))));
     tiles.extend(
@@ -139,7 +142,7 @@ fn timeline(summary: &Summary, sound_is_exact: Option<bool>) -> Markup {
 
 fn facts(summary: &Summary) -> Markup {
     html! {
-        div.columns {
+        div.columns.summary {
             @for facts in summary.facts() {
                 section {
                     h2 { (facts.heading) }

@@ -7,7 +7,7 @@ use gaussip_rbf::Profile;
 
 use super::{Handshake, KeyCounts, Playback, Progress, Stream, Summary};
 use crate::capture::Direction;
-use crate::text::{abridged, counted, nonzero, percent, share};
+use crate::text::{abridged, counted, nonzero, share};
 
 /// A heading, and labels with their values.
 pub(crate) struct Facts {
@@ -75,6 +75,7 @@ impl Summary {
 impl Stream {
     pub(crate) fn title(&self) -> String {
         let way = match self.direction {
+            _ if self.overheard => ", overheard",
             Some(Direction::Received) => ", received",
             Some(Direction::Sent) => ", sent",
             None => "",
@@ -90,7 +91,7 @@ impl Stream {
             self.channels.iter().map(|c| format!("{} from {:.2} s", c.channel, c.time_s));
         let delay = self.delay.as_ref().map(|delay| {
             let (jitter, usual, worst) = (delay.jitter_ms, delay.p99_ms, delay.worst_ms);
-            format!("{jitter:.2} ms; 99 % within {usual:.1} ms of the quickest, all in {worst:.1}")
+            format!("{jitter:.2} ms; 99 % of packets at most {usual:.1} ms late, all {worst:.1} ms")
         });
         let signal = self.signal.as_ref().map(|signal| {
             let lqi = signal.mean_lqi.map(|lqi| format!("; link quality {lqi:.0}"));
@@ -106,7 +107,7 @@ impl Stream {
         let lines = [
             ("Settings", self.settings.map(describe_settings).unwrap_or_default()),
             ("Packets", format!("{} from {start_s:.2} to {end_s:.2} s, in {calls}", self.received)),
-            ("Lost", self.describe_loss()),
+            (if self.was_sent() { "Not sent" } else { "Lost" }, self.describe_loss()),
             (
                 "Peer says",
                 reported
@@ -130,6 +131,7 @@ impl Stream {
         match loss.lost {
             0 if self.was_sent() => String::new(),
             0 => "none".into(),
+            lost if loss.bursts == 1 => format!("{lost} ({}) in a row", share(loss.loss_percent)),
             lost => format!(
                 "{lost} ({}) in {}, of {:.1} on average and {} at most",
                 share(loss.loss_percent),
@@ -203,9 +205,10 @@ fn describe_settings(settings: Settings) -> String {
 }
 
 fn air_share(air_s: f64, within_s: f64) -> String {
-    let microseconds = |seconds: f64| (seconds * 1e6) as u64;
-    let busy = percent(microseconds(air_s), microseconds(within_s.max(air_s)));
-    format!("{air_s:.2} s ({})", share(busy))
+    match air_s < within_s {
+        true => format!("{air_s:.2} s ({})", share(100.0 * air_s / within_s)),
+        false => format!("{air_s:.3} s"),
+    }
 }
 
 impl fmt::Display for Summary {

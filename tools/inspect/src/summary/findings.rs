@@ -1,6 +1,8 @@
 //! Draws conclusions from a summary's figures.
 
-use super::{Finding, Handshake, Level, Playback, Progress, Stream, Summary};
+use gaussip_mac::TICK;
+
+use super::{ChannelStay, Finding, Handshake, Level, Playback, Progress, Stream, Summary};
 use crate::analysis::MAX_PAIRS;
 use crate::capture::Ending;
 use crate::text::{counted, percent, share};
@@ -11,6 +13,8 @@ const HEAVY_LOSS_PERCENT: f64 = 30.0;
 /// A peak is worth naming from this height, and this far above the stream's mean.
 const PEAK_PERCENT: f64 = 10.0;
 const PEAK_RATIO: f64 = 1.5;
+/// About how long a stretch a peak is measured over.
+const PEAK_S: f64 = 1.0;
 /// Bursts this much longer than independent losses would make them.
 const BURSTY_RATIO: f64 = 1.5;
 const AUDIBLE_CONCEALMENT_PERCENT: f64 = 1.0;
@@ -29,24 +33,36 @@ pub(super) fn find(summary: &Summary) -> Vec<Finding> {
     let mut found = Findings::default();
     found.capture(summary);
     let failed = summary.handshakes.iter().filter(|h| h.progress != Progress::Completed);
-    failed.take(MAX_ALIKE).for_each(|handshake| found.handshake(handshake));
+    // The rest of a handshake may be among the frames that were cut short.
+    if summary.snapped == 0 {
+        failed.take(MAX_ALIKE).for_each(|handshake| found.handshake(handshake));
+    }
     for stream in &summary.streams {
-        let opposite = summary
-            .streams
-            .iter()
-            .find(|other| (other.source, other.destination) == (stream.destination, stream.source));
+        let opposite = summary.opposite(stream);
+        // Of a call's two streams, the one that shows best what happened to both.
+        let rank = |stream: &Stream| (stream.was_sent(), stream.number);
+        let leads = opposite.is_none_or(|other| rank(stream) < rank(other));
         found.stream = Some(stream.number);
-        found.silences(stream);
-        found.loss(stream);
+        if stream.overheard {
+            leads.then(|| found.neighbour(stream));
+            continue;
+        }
+        if stream.was_sent() {
+            found.reported_loss(stream);
+        } else {
+            found.silences(stream);
+            found.loss(stream);
+        }
         found.delivery(stream);
         found.keys(stream);
-        if opposite.is_none_or(|other| stream.number < other.number) {
+        if leads {
             found.link(stream, opposite.is_some());
+            found.moves(&stream.channels);
         }
     }
-    if let Some(playback) = &summary.playback {
-        found.stream = Some(playback.stream);
-        found.playback(playback);
+    if let Some((playback, stream)) = summary.playback.as_ref().zip(summary.focus()) {
+        found.stream = Some(stream.number);
+        found.playback(playback, stream);
     }
     found.list.sort_by_key(|finding| finding.level);
     found.list
@@ -90,10 +106,8 @@ impl Findings {
             let competes = busy >= BUSY_AIR_PERCENT && !summary.streams.is_empty();
             let level = if competes { Level::Warning } else { Level::Note };
             let (frames, busy) = (counted(summary.foreign, "foreign frame"), share(busy));
-            self.add(
-                level,
-                format!("Other 802.15.4 networks sent {frames}, using {busy} of the air."),
-            );
+            let using = if competes { format!(", using {busy} of the air") } else { String::new() };
+            self.add(level, format!("Other 802.15.4 networks sent {frames}{using}."));
         }
         if summary.snapped > 0 {
             let frames = counted(summary.snapped, "frame");
@@ -147,7 +161,7 @@ impl Findings {
     fn silences(&mut self, stream: &Stream) {
         let mut longest: Vec<_> = stream.silences.iter().collect();
         longest.sort_by(|a, b| b.duration_s.total_cmp(&a.duration_s));
-        for silence in longest.into_iter().take(MAX_ALIKE).filter(|_| !stream.was_sent()) {
+        for silence in longest.into_iter().take(MAX_ALIKE) {
             let (level, then) = match silence.new_call {
                 true => (Level::Note, ", until the nodes connected again"),
                 false => (Level::Problem, ""),
@@ -159,40 +173,52 @@ impl Findings {
         }
     }
 
+    fn neighbour(&mut self, stream: &Stream) {
+        let (route, from, to) = (stream.route(), stream.start_s, stream.end_s);
+        let text =
+            format!("Another call, {route}, was on the channel between {from:.1} and {to:.1} s.");
+        self.add_at(Level::Warning, from, text);
+    }
+
+    fn reported_loss(&mut self, stream: &Stream) {
+        let Some(lost @ 1..) = stream.reported_lost else { return };
+        let missed = percent(lost, stream.loss.packets);
+        let (source, destination, portion) = (stream.source, stream.destination, share(missed));
+        let text =
+            format!("{destination} reports that {portion} of the packets from {source} were lost.");
+        self.add(loss_level(missed), text);
+    }
+
     fn loss(&mut self, stream: &Stream) {
         let (loss, source) = (&stream.loss, stream.source);
-        if let Some(lost @ 1..) = stream.reported_lost.filter(|_| stream.was_sent()) {
-            let missed = percent(lost, loss.packets);
-            let text = format!(
-                "{} reports that it lost {} of the packets sent to it.",
-                stream.destination,
-                share(missed)
-            );
-            self.add(loss_level(missed), text);
-        }
         if loss.lost == 0 {
-            if !stream.was_sent() && stream.received > 0 {
+            if stream.received > 0 {
                 self.add(Level::Good, format!("No packet from {source} was lost."));
             }
             return;
         }
         let independent_burst = 100.0 / (100.0 - loss.loss_percent);
-        let manner = match loss.mean_burst > BURSTY_RATIO * independent_burst {
-            true => format!(", in bursts of up to {}", loss.longest_burst),
-            false => String::new(),
+        let manner = match (loss.mean_burst > BURSTY_RATIO * independent_burst, loss.bursts) {
+            (true, 1) => ", all in a row".into(),
+            (true, _) => format!(", in bursts of up to {}", loss.longest_burst),
+            (false, _) => String::new(),
         };
         let (lost, of, portion) = (loss.lost, loss.packets, share(loss.loss_percent));
-        let text = format!(
-            "{source} lost {lost} of {of} packets ({portion}) on the way to {}{manner}.",
-            stream.destination
-        );
+        let verb = if lost == 1 { "was" } else { "were" };
+        let text = format!("{lost} of {of} packets from {source} {verb} lost ({portion}){manner}.");
         self.add(loss_level(loss.loss_percent), text);
         self.peaks(stream);
     }
 
     fn peaks(&mut self, stream: &Stream) {
         let least = PEAK_PERCENT.max(PEAK_RATIO * stream.loss.loss_percent);
-        for peak in stream.loss.peaks.iter().filter(|peak| peak.loss_percent >= least) {
+        // A silence has its own finding.
+        let is_silence = |time_s: f64| {
+            let mut silences = stream.silences.iter();
+            silences.any(|s| (s.time_s - PEAK_S..s.time_s + s.duration_s).contains(&time_s))
+        };
+        let peaks = stream.loss.peaks.iter();
+        for peak in peaks.filter(|peak| peak.loss_percent >= least && !is_silence(peak.time_s)) {
             let (height, time_s) = (share(peak.loss_percent), peak.time_s);
             let channel = peak.channel.map(|n| format!(" on channel {n}")).unwrap_or_default();
             let text =
@@ -212,10 +238,15 @@ impl Findings {
         }
         if let Some(delay) = stream.delay.as_ref().filter(|delay| delay.worst_ms >= LATE_MS) {
             let level = if delay.p99_ms >= LATE_MS { Level::Warning } else { Level::Note };
-            let verb = if stream.was_sent() { "left" } else { "came" };
+            let (verb, cause) = if stream.was_sent() {
+                ("left", ": that machine was held up")
+            } else {
+                ("came", "")
+            };
             let (worst, time_s) = (delay.worst_ms, delay.worst_at_s);
-            let text =
-                format!("Packets from {source} {verb} up to {worst:.0} ms late, at {time_s:.1} s.");
+            let text = format!(
+                "Packets from {source} {verb} up to {worst:.0} ms late, at {time_s:.1} s{cause}."
+            );
             self.add_at(level, time_s, text);
         }
         for (count, what) in [
@@ -264,14 +295,39 @@ impl Findings {
         if !is_answered && stream.was_sent() {
             self.add(Level::Problem, format!("No packet came back from {}.", stream.destination));
         }
-        for stays in stream.channels.windows(2).take(MAX_ALIKE) {
-            let (from, to, time_s) = (stays[0].channel, stays[1].channel, stays[1].time_s);
-            let text = format!("The call moved from channel {from} to {to} at {time_s:.1} s.");
+    }
+
+    fn moves(&mut self, stays: &[ChannelStay]) {
+        let least = stays.iter().map(|stay| stay.loss_percent).fold(f64::MAX, f64::min);
+        if stays.len() > 2 && least >= PEAK_PERCENT {
+            let (moves, least) = (stays.len() - 1, share(least));
+            let text = format!(
+                "The call changed channel {moves} times and never lost less than {least}, so no \
+                 one channel is to blame."
+            );
+            return self.add_at(Level::Note, stays[1].time_s, text);
+        }
+        for [from, to] in stays.array_windows().take(MAX_ALIKE) {
+            let effect = match from.loss_percent.max(to.loss_percent) {
+                0.0 => String::new(),
+                _ => format!(
+                    "; loss went from {} to {}",
+                    share(from.loss_percent),
+                    share(to.loss_percent)
+                ),
+            };
+            let (from, time_s, to) = (from.channel, to.time_s, to.channel);
+            let text =
+                format!("The call moved from channel {from} to {to} at {time_s:.1} s{effect}.");
             self.add_at(Level::Note, time_s, text);
+        }
+        if let Some(next) = stays.get(MAX_ALIKE + 1) {
+            let more = counted((stays.len() - MAX_ALIKE - 1) as u64, "more time");
+            self.add_at(Level::Note, next.time_s, format!("The call changed channel {more}."));
         }
     }
 
-    fn playback(&mut self, playback: &Playback) {
+    fn playback(&mut self, playback: &Playback, stream: &Stream) {
         let made_up = playback.concealed + playback.stalled;
         let portion = percent(made_up, playback.frames() + playback.stalled);
         let level = match portion {
@@ -281,8 +337,16 @@ impl Findings {
         };
         if made_up > 0 {
             let (frames, portion) = (counted(made_up, "frame"), share(portion));
-            let advice =
-                if level == Level::Note { "" } else { "; a longer --delay gives copies more time" };
+            let outages = stream.silences.iter().filter(|silence| !silence.new_call);
+            let silent_s: f64 = outages.map(|silence| silence.duration_s).sum();
+            let advice = match level {
+                Level::Note => "",
+                _ if 2.0 * silent_s > made_up as f64 * TICK.as_secs_f64() => {
+                    ", mostly while nothing came"
+                }
+                _ if playback.stalled > playback.concealed => ", mostly to wait for late packets",
+                _ => "; a call with a longer --delay gives copies more time",
+            };
             self.add(level, format!("The listener had to make up {frames} ({portion}){advice}."));
         }
         if playback.recovered > 0 {

@@ -60,7 +60,7 @@ impl Summary {
                 Some(chosen.ok_or(Error::NoSuchStream(self.streams.len()))?.number)
             }
             None => playback.as_ref().map(|playback| playback.stream).or_else(|| {
-                let first_heard = self.streams.iter().min_by_key(|stream| stream.was_sent());
+                let first_heard = self.streams.iter().min_by_key(|s| (s.overheard, s.was_sent()));
                 first_heard.map(|stream| stream.number)
             }),
         };
@@ -95,6 +95,12 @@ impl Summary {
             written = gap.end();
         }
         Ok(repeat(b"0\n", loss.packets - written)?)
+    }
+
+    /// The packets that go the other way.
+    pub(crate) fn opposite(&self, stream: &Stream) -> Option<&Stream> {
+        let ends = (stream.destination, stream.source);
+        self.streams.iter().find(|other| (other.source, other.destination) == ends)
     }
 
     pub(crate) fn focus(&self) -> Option<&Stream> {
@@ -163,6 +169,8 @@ pub(crate) struct Stream {
     #[serde(serialize_with = "as_text")]
     pub(crate) destination: ShortAddress,
     pub(crate) direction: Option<Direction>,
+    /// It is part of a call between two other nodes than the capturing one.
+    pub(crate) overheard: bool,
     pub(crate) plaintext: bool,
     #[serde(serialize_with = "as_optional_text")]
     pub(crate) settings: Option<Settings>,
@@ -194,6 +202,7 @@ impl Stream {
             source,
             destination,
             direction: None,
+            overheard: false,
             plaintext: false,
             settings: None,
             calls: 0,
@@ -215,7 +224,7 @@ impl Stream {
         }
     }
 
-    /// Whether the capturing node sent it, so that the capture cannot show its loss.
+    /// Whether the capturing node sent it, so that its gaps are packets that were never sent.
     pub(crate) fn was_sent(&self) -> bool {
         self.direction == Some(Direction::Sent)
     }
@@ -275,6 +284,10 @@ pub(crate) struct Epoch {
 pub(crate) struct ChannelStay {
     pub(crate) channel: u8,
     pub(crate) time_s: f64,
+    pub(crate) loss_percent: f64,
+    /// The index of its first packet.
+    #[serde(skip)]
+    pub(crate) first: u64,
 }
 
 #[derive(Debug, Serialize)]

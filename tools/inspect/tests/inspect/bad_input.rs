@@ -20,14 +20,18 @@ use crate::support::{CAPTURE, KEYS, frames, options, run, try_run, write};
 pub(crate) const HOSTILE: &str =
     "\x1b]0;x\x07\u{9b}2J\r\u{202e}</script><img src=x onerror=\"document.title='taken'\">";
 
-/// One frame, with [`HOSTILE`] wherever a capture has text.
 pub(crate) fn hostile_capture() -> Vec<u8> {
-    let comment = || CommonOption::Comment(HOSTILE.into());
+    capture_with_text(HOSTILE, Endianness::Little)
+}
+
+/// One frame, with `text` wherever a capture has text.
+fn capture_with_text(text: &str, endianness: Endianness) -> Vec<u8> {
+    let comment = || CommonOption::Comment(text.into());
     let options = vec![SectionHeaderOption::Common(comment())];
-    let section = SectionHeaderBlock { options, ..Default::default() };
+    let section = SectionHeaderBlock { options, endianness, ..Default::default() };
     let mut writer = PcapNgWriter::with_section_header(Vec::new(), section).unwrap();
     let mut interface = InterfaceDescriptionBlock::new(DataLink::IEEE802_15_4, 0);
-    interface.options.push(InterfaceDescriptionOption::IfName(HOSTILE.into()));
+    interface.options.push(InterfaceDescriptionOption::IfName(text.into()));
     writer.write_pcapng_block(interface).unwrap();
     let (data, options) =
         (vec![2, 0, 0x6A, 0xE4, 0x79].into(), vec![EnhancedPacketOption::Common(comment())]);
@@ -107,6 +111,16 @@ fn names_and_comments_cannot_steer_a_terminal() {
     let text = all_views(&hostile_capture(), None, 1).unwrap();
     assert_eq!(text.matches("\\u{1b}]0;x").count(), 4, "{text}");
     assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'));
+}
+
+#[test]
+fn names_and_comments_that_are_not_utf8_cost_no_frame() {
+    for endianness in [Endianness::Little, Endianness::Big] {
+        let mut capture = capture_with_text("Cafй", endianness);
+        capture.iter_mut().filter(|byte| **byte == "й".as_bytes()[0]).for_each(|byte| *byte = 0xFF);
+        let text = all_views(&capture, None, 1).unwrap();
+        assert_eq!(text.matches("Caf??").count(), 4, "{text}");
+    }
 }
 
 #[test]

@@ -53,24 +53,66 @@ fn a_peak_of_loss_and_the_move_that_ends_it_are_placed_in_time() {
     });
     let inspected = run(&capture, None);
     inspected.says("loss rose to 31 % at 12.4 s on channel 17");
-    inspected.says("moved from channel 17 to 25 at 14.0 s");
+    inspected.says("moved from channel 17 to 25 at 14.0 s; loss went from 2.2 % to 0 %");
 }
 
 #[test]
-fn an_outage_a_stall_a_weak_signal_and_damage_are_named() {
+fn loss_that_follows_the_call_is_not_blamed_on_a_channel() {
+    let capture = long_stream(|counter, frame| {
+        frame.sighting.channel = Some(11 + (counter / 1_000) as u8);
+        counter % 5 != 2
+    });
+    run(&capture, None).says("changed channel 5 times and never lost less than 20 %");
+}
+
+#[test]
+fn an_outage_a_weak_signal_and_damage_are_named() {
     let capture = long_stream(|counter, frame| {
         frame.sighting.rssi_dbm = Some(-91.0);
-        if (3_000..3_008).contains(&counter) {
-            frame.sighting.end = Duration::from_millis(30_080);
-        }
         frame.bytes[30] ^= u8::from(counter % 50 == 20);
         !(1_001..1_250).contains(&counter)
     });
     let inspected = run(&capture, None);
     inspected.says("for 2.5 s after 10.0 s");
-    inspected.says("up to 80 ms late, at 30.1 s");
     inspected.says("is weak, -91 dBm");
     inspected.says("115 frames (2.0 %) had a bad FCS");
+    assert!(!inspected.text.contains("loss rose"), "{}", inspected.text);
+}
+
+#[test]
+fn a_stall_in_a_network_is_delay() {
+    let capture = long_stream(|counter, frame| {
+        frame.sighting.rssi_dbm = None;
+        if (3_000..3_008).contains(&counter) {
+            frame.sighting.end = Duration::from_millis(30_080);
+        }
+        true
+    });
+    run(&capture, None).says("up to 80 ms late, at 30.1 s");
+}
+
+#[test]
+fn a_radios_pause_and_slow_clock_are_no_delay() {
+    let capture = long_stream(|counter, frame| {
+        let pause = if counter < 3_000 { 0 } else { 17 };
+        frame.sighting.end = (frame.sighting.end + TICK * pause).mul_f64(1.001);
+        true
+    });
+    assert_eq!(run(&capture, None).json["streams"][0]["delay"]["worst_ms"], 0.0);
+}
+
+#[test]
+fn a_neighbours_call_is_named_and_not_judged() {
+    let mut frames = frames();
+    let mut neighbour = vec![frames[find(&frames, 0)].clone(), frames[find(&frames, 99)].clone()];
+    for frame in &mut neighbour {
+        frame.bytes[5..9].copy_from_slice(&[1, 0, 2, 0]);
+        frame.repair_fcs();
+    }
+    frames.splice(4..4, neighbour);
+    let inspected = run(&write(&frames), None);
+    inspected.says("Another call, 0x0002 → 0x0001, was on the channel");
+    assert!(!inspected.text.contains("from 0x0002"), "{}", inspected.text);
 }
 
 #[test]

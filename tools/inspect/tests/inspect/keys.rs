@@ -64,7 +64,8 @@ fn a_key_log_works_as_people_save_it() {
     let clean = run(CAPTURE, Some(KEYS)).text;
     let commented =
         format!("\u{feff}{}\n\n# Tuesday\nOTHER_LABEL 1 2\n  {}", line("INIT"), line("RESP"));
-    for keys in [KEYS.replace('\n', "\r\n"), KEYS.to_uppercase(), KEYS.repeat(2), commented] {
+    let [crlf, cr] = ["\r\n", "\r"].map(|ending| KEYS.replace('\n', ending));
+    for keys in [crlf, cr, KEYS.to_uppercase(), KEYS.repeat(2), commented] {
         assert_eq!(run(CAPTURE, Some(&keys)).text, clean, "{keys}");
     }
     let error = KeyLog::read(&KEYS.as_bytes()[..KEYS.len() - 9]).unwrap_err();

@@ -11,13 +11,14 @@
 use crate::classic::ClassicNetwork;
 use crate::fixed::{CARRIER_BITS, CARRIER_FRACTION, round, saturate};
 use crate::math::{cos_sin, sqrt};
-use crate::{FixedPoint, MAX_FRAME_SAMPLES, Network, Profile, window_rise};
+use crate::profile::FULL_FRAME_SAMPLES;
+use crate::{FixedPoint, Network, Profile, window_rise};
 
 /// Fraction bits of the cosines and the window.
 const TABLE_FRACTION: u32 = 16;
 /// Fraction bits of the scale, which undo those that a sum of products drops.
 const SCALE_FRACTION: u32 = TABLE_FRACTION + CARRIER_FRACTION;
-const QUARTER: usize = MAX_FRAME_SAMPLES;
+const QUARTER: usize = FULL_FRAME_SAMPLES;
 
 /// The constants of the carrier profiles. The RTL's tables are generated from them.
 #[derive(Debug)]
@@ -54,13 +55,13 @@ pub struct ExactNetwork {
     profile: Profile,
     classic: Option<ClassicNetwork>,
     /// The last block that was trained, folded.
-    folded: [i32; MAX_FRAME_SAMPLES],
+    folded: [i32; FULL_FRAME_SAMPLES],
 }
 
 impl ExactNetwork {
     /// A network that has seen no samples.
     pub fn new(profile: Profile) -> Self {
-        Self { profile, classic: ClassicNetwork::of(profile), folded: [0; MAX_FRAME_SAMPLES] }
+        Self { profile, classic: ClassicNetwork::of(profile), folded: [0; FULL_FRAME_SAMPLES] }
     }
 
     /// The sum of the absolute training errors, for debugging.
@@ -77,10 +78,10 @@ impl ExactNetwork {
     }
 
     /// Multiplies by the carriers: `sqrt(2/N) cos(pi/N (j + 1/2) (k + 1/2))`, its own inverse.
-    fn transform(&self, inputs: &[i32]) -> [i32; MAX_FRAME_SAMPLES] {
+    fn transform(&self, inputs: &[i32]) -> [i32; FULL_FRAME_SAMPLES] {
         let size = self.profile.weights();
         let scale = i64::from(CarrierTables::scale(self.profile));
-        let mut outputs = [0; MAX_FRAME_SAMPLES];
+        let mut outputs = [0; FULL_FRAME_SAMPLES];
         for (k, output) in outputs[..size].iter_mut().enumerate() {
             let frequency = QUARTER / size * (2 * k + 1);
             let products = inputs[..size].iter().enumerate().map(|(j, &input)| {
@@ -122,7 +123,7 @@ impl Network for ExactNetwork {
         }
         assert_eq!(block.len(), self.profile.block_samples());
         assert_eq!(weights.len(), self.profile.weights());
-        let mut sums = [0; MAX_FRAME_SAMPLES];
+        let mut sums = [0; FULL_FRAME_SAMPLES];
         for (index, &sample) in block.iter().enumerate() {
             let (folded, window) = self.tap(index);
             sums[folded] += i64::from(sample) * window;
@@ -140,7 +141,7 @@ impl Network for ExactNetwork {
         assert_eq!(weights.len(), self.profile.weights());
         assert_eq!(block.len(), self.profile.block_samples());
         let format = FixedPoint::of(self.profile);
-        let mut integers = [0; MAX_FRAME_SAMPLES];
+        let mut integers = [0; FULL_FRAME_SAMPLES];
         for (integer, &weight) in integers.iter_mut().zip(weights) {
             *integer = format.quantise(weight);
         }

@@ -2,11 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Samples in the longest 10 ms frame of any profile.
-pub const MAX_FRAME_SAMPLES: usize = 480;
+/// The profile with the longest frames and blocks among those that are built in.
+const LARGEST: Profile = if cfg!(feature = "music") { Profile::Music } else { Profile::Speech };
 
-/// Samples in the longest block of any profile.
-pub const MAX_BLOCK_SAMPLES: usize = 600;
+/// Samples in the longest 10 ms frame of any profile that is [built in](Profile::is_built_in).
+pub const MAX_FRAME_SAMPLES: usize = LARGEST.frame_samples();
+
+/// Samples in the longest block of any such profile.
+pub const MAX_BLOCK_SAMPLES: usize = LARGEST.block_samples();
+
+/// Samples in a frame at 48 kHz.
+pub(crate) const FULL_FRAME_SAMPLES: usize = Profile::Music.frame_samples();
 
 /// A sample rate, and the network that runs at it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +27,11 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// Without the feature `music`, only `speech` is, and buffers are a third of the size.
+    pub const fn is_built_in(self) -> bool {
+        cfg!(feature = "music") || matches!(self, Self::Speech)
+    }
+
     /// Samples a second.
     pub const fn rate_hz(self) -> u32 {
         match self {
@@ -89,7 +100,7 @@ impl ClassicShape {
     /// The widest spacing.
     pub const MAX_SPACING: u8 = 80;
     /// The longest buffer: one frame.
-    pub const MAX_BUFFER: u16 = MAX_FRAME_SAMPLES as u16;
+    pub const MAX_BUFFER: u16 = FULL_FRAME_SAMPLES as u16;
     /// The most training cycles, which bounds the work for each sample.
     pub const MAX_CYCLES: u8 = 100;
 
@@ -97,7 +108,7 @@ impl ClassicShape {
     /// the networks panic on one that fails.
     pub fn check(self) -> Result<(), ShapeError> {
         self.check_ranges()?;
-        if !MAX_FRAME_SAMPLES.is_multiple_of(self.spacing.into()) {
+        if !FULL_FRAME_SAMPLES.is_multiple_of(self.spacing.into()) {
             return Err(ShapeError::UnevenSpacing(self.spacing));
         }
         Ok(())
@@ -137,7 +148,7 @@ pub enum ShapeError {
     Spacing(u8),
     /// A frame would hold no whole number of weights.
     #[error(
-        "a spacing of {0} does not divide a frame of {MAX_FRAME_SAMPLES} samples; \
+        "a spacing of {0} does not divide a frame of {FULL_FRAME_SAMPLES} samples; \
          use one that does, such as 10, 12, 16, 20, 30 or 40"
     )]
     UnevenSpacing(u8),

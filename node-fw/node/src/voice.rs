@@ -61,7 +61,8 @@ impl Conditioner {
         self.speaker_peak = peak(frame);
         let level = f32::from(self.speaker_peak);
         let (lowest, highest) = BACKGROUND_RANGE;
-        self.background = (self.background * BACKGROUND_RISE).min(level).clamp(lowest, highest);
+        // The panic of `clamp` would link the formatting of floats into firmware.
+        self.background = (self.background * BACKGROUND_RISE).min(level).max(lowest).min(highest);
         if level > self.background * SPEECH_OVER_BACKGROUND {
             self.duck_frames = DUCK_HOLD_FRAMES;
         }

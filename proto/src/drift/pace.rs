@@ -85,7 +85,9 @@ impl Pace {
         // The last of a slip is made up at once: snapping would undo a smaller step.
         let share = if slip.abs() * CATCH_UP < 2.0 * SNAP_SAMPLES { 1.0 } else { CATCH_UP };
         let length = (length + share * slip)
-            .clamp(samples * (1.0 - MAX_STRETCH), samples * (1.0 + MAX_STRETCH));
+            // The panic of `clamp` would link the formatting of floats into firmware.
+            .max(samples * (1.0 - MAX_STRETCH))
+            .min(samples * (1.0 + MAX_STRETCH));
         Some(Span { start, end: snap(start + length), joined: true })
     }
 

@@ -98,7 +98,8 @@ impl Bands {
             widths[knot.saturating_sub(1)] += span as i16;
             widths[if knot < BANDS { knot } else { BANDS - 1 }] += span as i16;
             let mut offset = 0;
-            while offset < span {
+            // Only a profile that is not built in lacks room.
+            while offset < span && start + offset < ROOM {
                 fractions[start + offset] = ((offset << 15) / span) as i16;
                 offset += 1;
             }
@@ -182,8 +183,8 @@ impl Model<'static> {
     pub(super) fn of(profile: Profile) -> &'static Self {
         match profile {
             Profile::Speech => &SPEECH,
-            Profile::Music => &MUSIC,
-            Profile::Classic(_) => panic!("the classic profile has no weight frames"),
+            Profile::Music if profile.is_built_in() => &MUSIC,
+            _ => panic!("this profile has no weight frames"),
         }
     }
 }

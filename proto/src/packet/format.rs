@@ -38,6 +38,9 @@ pub enum FormatError {
     /// The classic network's weights are too many for the air.
     #[error("classic weights {0} samples apart do not fit the air; choose a spacing of 10 or more")]
     ClassicTooDense(u8),
+    /// The profile is not [built in](Profile::is_built_in).
+    #[error("this build has only the speech profile; enable the feature `music`")]
+    NotBuiltIn,
 }
 
 /// The shape of one direction's audio.
@@ -55,6 +58,9 @@ impl Format {
         if depth > MAX_DEPTH {
             return Err(FormatError::Depth(depth));
         }
+        if !profile.is_built_in() {
+            return Err(FormatError::NotBuiltIn);
+        }
         let payload_bytes = match profile {
             Profile::Speech | Profile::Music => checked_bytes(kbit_s, MAX_LINK_KBIT_S)?,
             Profile::Classic(shape) => {
@@ -71,7 +77,8 @@ impl Format {
 
     /// The network's profile.
     pub const fn profile(self) -> Profile {
-        self.profile
+        // The constant lets the compiler drop the code of the profiles that are left out.
+        if Profile::Music.is_built_in() { self.profile } else { Profile::Speech }
     }
 
     /// How many later packets the receiver waits for.
@@ -96,6 +103,7 @@ impl Format {
 /// Bytes in one frame of a file at `kbit_s` (16 to 76; `classic` has its own rate).
 pub fn frame_bytes(profile: Profile, kbit_s: u8) -> Result<usize, FormatError> {
     match profile {
+        _ if !profile.is_built_in() => Err(FormatError::NotBuiltIn),
         Profile::Speech | Profile::Music => checked_bytes(kbit_s, MAX_FILE_KBIT_S),
         Profile::Classic(shape) => {
             shape.check()?;

@@ -56,6 +56,7 @@ pub struct Playout {
 
 impl Playout {
     /// A playout that may start at any position.
+    #[inline(never)] // Inlined, its parts are copied more often on a small stack.
     pub fn new(format: Format) -> Self {
         Self {
             format,

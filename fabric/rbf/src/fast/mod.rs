@@ -4,25 +4,43 @@ mod fft;
 mod mdct;
 
 use self::mdct::Mdct;
+#[cfg(feature = "music")]
 use crate::classic::ClassicNetwork;
 use crate::{Network, Profile};
 
 static SPEECH: Mdct<{ Profile::Speech.weights() / 8 }> = Mdct::new();
+#[cfg(feature = "music")]
 static MUSIC: Mdct<{ Profile::Music.weights() / 8 }> = Mdct::new();
 
 /// The network in single-precision floating point, with constant tables.
 ///
 /// `classic` has no faster form, and runs in its exact integers.
 #[derive(Clone, Debug)]
-pub struct FastNetwork {
-    profile: Profile,
-    classic: Option<ClassicNetwork>,
+pub struct FastNetwork(Form);
+
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is no heap to box into")]
+enum Form {
+    Speech,
+    #[cfg(feature = "music")]
+    Music,
+    #[cfg(feature = "music")]
+    Classic(ClassicNetwork),
 }
 
 impl FastNetwork {
     /// A network that has seen no samples.
+    ///
+    /// # Panics
+    ///
+    /// If the profile is not [built in](Profile::is_built_in).
     pub fn new(profile: Profile) -> Self {
-        Self { profile, classic: ClassicNetwork::of(profile) }
+        assert!(profile.is_built_in(), "this profile needs the feature `music`");
+        #[cfg(feature = "music")]
+        if profile != Profile::Speech {
+            return Self(ClassicNetwork::of(profile).map_or(Form::Music, Form::Classic));
+        }
+        Self(Form::Speech)
     }
 }
 
@@ -32,18 +50,22 @@ impl Network for FastNetwork {
     }
 
     fn train(&mut self, block: &[i16], weights: &mut [f32]) {
-        match (&mut self.classic, self.profile) {
-            (Some(classic), _) => classic.train(block, weights),
-            (None, Profile::Speech) => SPEECH.forward(block, weights),
-            (None, _) => MUSIC.forward(block, weights),
+        match &mut self.0 {
+            Form::Speech => SPEECH.forward(block, weights),
+            #[cfg(feature = "music")]
+            Form::Music => MUSIC.forward(block, weights),
+            #[cfg(feature = "music")]
+            Form::Classic(classic) => classic.train(block, weights),
         }
     }
 
     fn synthesise(&mut self, weights: &[f32], block: &mut [f32]) {
-        match (&mut self.classic, self.profile) {
-            (Some(classic), _) => classic.synthesise(weights, block),
-            (None, Profile::Speech) => SPEECH.inverse(weights, block),
-            (None, _) => MUSIC.inverse(weights, block),
+        match &mut self.0 {
+            Form::Speech => SPEECH.inverse(weights, block),
+            #[cfg(feature = "music")]
+            Form::Music => MUSIC.inverse(weights, block),
+            #[cfg(feature = "music")]
+            Form::Classic(classic) => classic.synthesise(weights, block),
         }
     }
 }

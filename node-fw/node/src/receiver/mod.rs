@@ -145,8 +145,7 @@ impl Receiver {
                 }
                 position.0 += Tick::LAP;
             }
-            self.stream = None;
-            self.playout.iter_mut().for_each(|playout| *playout = Playout::new(format));
+            self.start_afresh();
         }
         let stream = self
             .stream
@@ -291,6 +290,12 @@ impl Receiver {
     /// The stream, while its frames are due by the clock.
     fn live_stream(&self) -> Option<&Stream> {
         self.stream.as_ref().filter(|stream| self.pacing != Pacing::Recording && !stream.flushing)
+    }
+
+    #[inline(never)] // A playout is large, and must not add to the stack of every packet.
+    fn start_afresh(&mut self) {
+        self.stream = None;
+        self.playout = self.playout.is_some().then(|| Playout::new(self.plan.format()));
     }
 
     /// The stream and its clock, while the delay is free to change.

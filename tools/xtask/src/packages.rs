@@ -15,6 +15,7 @@ pub(crate) const TEST: &[&str] = &[
     "git",                // Lists the Python files.
     "libasound2-plugins", // Joins ALSA to PulseAudio.
     "pulseaudio",         // A speaker and a microphone with no sound card.
+    "python3-dev",        // Builds pesq.
     "python3-venv",       // Holds ruff and mypy.
     "tcl",                // Runs the Vivado script dry.
     "tshark",             // Reads our captures.

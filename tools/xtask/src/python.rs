@@ -9,6 +9,8 @@ use xshell::{Shell, cmd};
 const REQUIREMENTS: &[&str] = &[
     "mypy",          // Checks types.
     "noiseprotocol", // The independent peer.
+    "numpy",         // What pesq takes.
+    "pesq",          // Scores the call through the gateware.
     "ruff",          // Checks formatting and lints.
 ];
 

@@ -105,6 +105,8 @@ fn step(air: &mut Air, [first, second]: &mut [End; 2]) -> Result<Duration> {
 #[cfg(test)]
 mod tests {
     use std::f64::consts::PI;
+    use std::io::Write;
+    use std::process::{Command, Stdio};
 
     use super::*;
 
@@ -130,13 +132,33 @@ mod tests {
         10.0 * (noise(&|_| 0.0) / least.fold(f64::MAX, f64::min)).log10()
     }
 
+    /// Wideband PESQ, by PyPI's `pesq`.
+    fn pesq(python: &str, spoken: &[i16], heard: &[i16]) -> f64 {
+        let script = "import json, sys, numpy, pesq\n\
+            print(pesq.pesq(16000, *map(numpy.array, json.load(sys.stdin)), 'wb'))";
+        let mut command = Command::new(python);
+        command.args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let input = format!("{:?}", [spoken, heard]);
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let score = child.wait_with_output().unwrap().stdout;
+        String::from_utf8(score).unwrap().trim().parse().expect("the script prints a score")
+    }
+
     #[test]
     fn speech_through_the_rtl_is_as_clean_as_in_software() {
-        let wav = WavReader::new(&include_bytes!("../../tests/benches/speech.wav")[..]).unwrap();
+        let wav = WavReader::new(&include_bytes!("../../tests/benches/sentence.wav")[..]).unwrap();
         let spoken: Vec<i16> = wav.into_samples().map(Result::unwrap).collect();
         let heard = both_ways(Profile::Speech, &spoken).unwrap();
-        let [software, rtl] = heard.map(|heard| quality(&spoken, &heard));
+        let [software, rtl] = heard.each_ref().map(|heard| quality(&spoken, heard));
         println!("{software:.1} dB in software, {rtl:.1} dB through the RTL");
         assert!(software > 15.0 && rtl > software - 1.0);
+
+        let Ok(python) = std::env::var("GAUSSIP_PYTHON") else {
+            return eprintln!("PESQ is skipped: set GAUSSIP_PYTHON, or run `cargo xtask test`");
+        };
+        let [software, rtl] = heard.map(|heard| pesq(&python, &spoken, &heard));
+        println!("PESQ {software:.3} in software, {rtl:.3} through the RTL");
+        assert!(software > 4.0 && (software - rtl).abs() <= 0.05);
     }
 }

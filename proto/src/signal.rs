@@ -23,9 +23,15 @@ pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
 /// Rounds to the nearest 16-bit sample, and clips.
 #[inline]
 pub(crate) fn to_sample(value: f32) -> i16 {
+    nearest(value.clamp(f32::from(i16::MIN), f32::from(i16::MAX)))
+}
+
+/// Rounds a value that is known to fit.
+#[inline(always)]
+pub(crate) fn nearest(value: f32) -> i16 {
     // Adding 1.5 * 2^23 leaves the rounded integer in the low bits. Unlike a cast, it vectorises.
     const ROUNDER: f32 = 12_582_912.0;
-    (value.clamp(f32::from(i16::MIN), f32::from(i16::MAX)) + ROUNDER).to_bits() as i16
+    (value + ROUNDER).to_bits() as i16
 }
 
 /// Rises from 0 to 1, with no corner, as `x` does.

@@ -2,7 +2,7 @@
 
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Network, Profile};
 
-use crate::frame::{self, Analysis, FrameError};
+use crate::frame::{Analysis, Estimate, FrameError};
 use crate::{Synthesiser, Trainer, classic};
 
 /// Turns each 10 ms of sound into one frame.
@@ -55,7 +55,11 @@ impl FrameDecoder {
     ) -> Result<(), FrameError> {
         let weights = &mut [0.0; MAX_FRAME_SAMPLES][..self.profile.weights()];
         match self.profile {
-            Profile::Speech | Profile::Music => _ = frame::unpack(self.profile, bytes, weights)?,
+            Profile::Speech | Profile::Music => {
+                let mut estimate = Estimate::new(self.profile);
+                estimate.add(bytes)?;
+                estimate.weights(weights);
+            }
             Profile::Classic(_) if bytes.len() == classic::packed_bytes(weights.len()) => {
                 classic::unpack(bytes, weights);
             }

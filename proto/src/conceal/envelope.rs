@@ -44,7 +44,8 @@ impl Envelope {
         for (lag, value) in correlation.iter_mut().enumerate() {
             *value = dot(windowed, &windowed[lag..]);
         }
-        correlation[0] = correlation[0] * (1.0 + libm::exp10f(FLOOR_DB / 10.0)) + f32::EPSILON;
+        // In quiet sound the rounding of samples is the higher floor, and must not excite the filter.
+        correlation[0] = correlation[0] * (1.0 + libm::exp10f(FLOOR_DB / 10.0)) + length as f32;
 
         let mut taps = levinson(correlation);
         let (shrink, mut scale) = (libm::expf(-DAMPING / frame), 1.0);

@@ -6,13 +6,13 @@
 use core::array::from_fn;
 
 use super::codebook::MAX_SCALE;
-use super::model::{BANDS, Levels, Model, ROOM, STRIDE};
-use super::octaves::{OCTAVE, amplitude};
+use super::model::{BANDS, Bands, Levels, Model, ROOM, STRIDE, Shaping};
+use super::octaves::OCTAVE;
 
 /// At this fineness the band with the greatest margin has the highest scale.
 pub(super) const MAX_FINENESS: i16 = 2 * MAX_SCALE as i16 + 1;
 /// The codebook scale of the fineness's distance from its forecast.
-pub(super) const FINENESS_SCALE: u8 = 16;
+pub(super) const FINENESS_SCALE: u16 = 16;
 
 /// One more of fineness makes every step an eighth of an octave smaller.
 const NOTCH: i16 = OCTAVE / 8;
@@ -24,26 +24,21 @@ const CUT_OFF: i16 = 3 * OCTAVE / 4;
 /// The forecast takes weights to be free up to this height above the origin.
 const FREE_HEIGHT: i16 = 7 * OCTAVE / 8;
 
-/// The steps and scales of one frame's weights, at any fineness.
+/// The steps and scales of one frame's bands, at any fineness.
 pub(super) struct Allocation<'a> {
-    model: &'a Model<'a>,
-    pub(super) band_levels: Levels,
-    band_margins: Levels,
-    margins: [i16; ROOM],
-    /// The level of each weight's step at a fineness of zero, less [`SCALE_ORIGIN`].
-    steps: [i16; ROOM],
+    bands: &'a Bands,
+    pub(super) levels: Levels,
+    margins: Levels,
 }
 
 impl<'a> Allocation<'a> {
-    #[inline(always)]
-    pub(super) fn new(model: &'a Model<'a>, band_levels: Levels) -> Self {
-        let band_margins = band_margins(model, &band_levels);
-        let (mut margins, mut steps) = ([0; ROOM], [0; ROOM]);
-        model.bands.interpolate(&band_margins, &mut margins);
-        model
-            .bands
-            .interpolate(&from_fn(|band| band_levels[band] - band_margins[band]), &mut steps);
-        Self { model, band_levels, band_margins, margins, steps }
+    /// Stands in until there is an envelope.
+    pub(super) fn flat(model: &'a Model<'a>) -> Self {
+        Self { bands: &model.bands, levels: [0; _], margins: [0; _] }
+    }
+
+    pub(super) fn new(model: &'a Model<'a>, levels: Levels) -> Self {
+        Self { bands: &model.bands, levels, margins: band_margins(&model.shaping, &levels) }
     }
 
     /// The highest fineness at which the weights should take no more than `bits`.
@@ -58,60 +53,79 @@ impl<'a> Allocation<'a> {
 
     /// A weight's cost rises as a parabola for two octaves, and then by one bit an octave.
     pub(super) fn expected_bits(&self, fineness: i16) -> i32 {
-        let costs = self.band_margins.map(|margin| {
+        let costs = self.margins.map(|margin| {
             let height = (margin + fineness * NOTCH - FREE_HEIGHT).max(0);
             let curved = height.min(2 * OCTAVE);
             height - curved + ((i32::from(8 * curved) * i32::from(8 * curved)) >> 16) as i16
         });
-        let bands = costs.iter().zip(&self.model.bands.widths);
+        let bands = costs.iter().zip(&self.bands.widths);
         bands.map(|(&cost, &width)| i32::from(cost) * i32::from(width)).sum::<i32>() >> 9
     }
 
     /// How many weights are coded, a multiple of [`STRIDE`]. The rest are zero.
     pub(super) fn coded(&self, fineness: i16) -> usize {
-        let last =
-            self.band_margins.iter().rposition(|margin| margin + fineness * NOTCH >= CUT_OFF);
-        last.map_or(0, |band| {
-            usize::from(self.model.bands.knots[band + 2]).next_multiple_of(STRIDE)
-        })
+        let last = self.margins.iter().rposition(|margin| margin + fineness * NOTCH >= CUT_OFF);
+        last.map_or(0, |band| usize::from(self.bands.knots[band + 2]).next_multiple_of(STRIDE))
     }
 
-    /// Writes the codebook scales of the first weights.
-    #[inline]
-    pub(super) fn scales(&self, fineness: i16, scales: &mut [u8]) {
-        for (scale, margin) in scales.iter_mut().zip(&self.margins) {
-            *scale = ((margin + fineness * NOTCH).max(0) >> (OCTAVE / 4).ilog2()) as u8;
-        }
-    }
-
-    /// Each weight's step, to be multiplied by [`Self::gain`].
-    #[inline(always)]
-    pub(super) fn steps(&self) -> impl Iterator<Item = f32> {
-        self.steps.iter().map(|&level| amplitude(level))
-    }
-
-    pub(super) fn gain(fineness: i16) -> f32 {
-        amplitude(SCALE_ORIGIN - fineness * NOTCH)
-    }
-
-    /// Each weight's envelope, in steps.
-    #[inline(always)]
-    pub(super) fn envelopes(&self, fineness: i16) -> impl Iterator<Item = f32> {
-        self.margins.iter().map(move |margin| amplitude(margin + (fineness * NOTCH - SCALE_ORIGIN)))
+    /// Spreads the bands' margins and steps over the weights.
+    #[inline(never)]
+    pub(super) fn draw(&self, curves: &mut Curves) {
+        let steps = from_fn(|band| self.levels[band] - self.margins[band] + SCALE_ORIGIN);
+        self.bands.interpolate([&self.margins, &steps], [&mut curves.margins, &mut curves.steps]);
     }
 
     /// The level of the bands' mean step.
     pub(super) fn mean_step(&self, fineness: i16) -> i16 {
-        let steps = self.band_levels.iter().zip(&self.band_margins);
+        let steps = self.levels.iter().zip(&self.margins);
         let sum: i32 = steps.map(|(level, margin)| i32::from(level - margin)).sum();
         (sum / BANDS as i32) as i16 + SCALE_ORIGIN - fineness * NOTCH
     }
 }
 
+/// An [`Allocation`] weight by weight, at a fineness of zero.
+pub(super) struct Curves {
+    margins: [i16; ROOM],
+    steps: [i16; ROOM],
+}
+
+impl Curves {
+    pub(super) const EMPTY: Self = Self { margins: [0; _], steps: [0; _] };
+
+    #[inline(always)]
+    pub(super) fn at(&self, fineness: i16) -> impl Iterator<Item = Quantiser> {
+        let finer = fineness * NOTCH;
+        let points = self.margins.iter().zip(&self.steps);
+        points.map(move |(margin, step)| Quantiser { height: margin + finer, step: step - finer })
+    }
+}
+
+/// How one weight is quantised.
+#[derive(Clone, Copy)]
+pub(super) struct Quantiser {
+    /// How far the envelope stands above the origin of the scales.
+    height: i16,
+    /// The step's level.
+    pub(super) step: i16,
+}
+
+impl Quantiser {
+    /// The codebook scale.
+    #[inline(always)]
+    pub(super) fn scale(self) -> u16 {
+        (self.height.max(0) >> (OCTAVE / 4).ilog2()) as u16
+    }
+
+    /// The envelope's level against the step's.
+    #[inline(always)]
+    pub(super) fn envelope(self) -> i16 {
+        self.height - SCALE_ORIGIN
+    }
+}
+
 /// Steps follow the envelope part of the way, and are finer beside a loud band, where noise would
 /// fill a valley that the ear uses to tell the peaks apart.
-fn band_margins(model: &Model, levels: &Levels) -> Levels {
-    let shaping = &model.shaping;
+fn band_margins(shaping: &Shaping, levels: &Levels) -> Levels {
     let mut skirt = *levels;
     for band in 1..BANDS {
         skirt[band] = skirt[band].max(skirt[band - 1] - shaping.skirt_fall);
@@ -124,5 +138,5 @@ fn band_margins(model: &Model, levels: &Levels) -> Levels {
         levels[band] - (step >> 8) as i16 - shaping.tilt[band]
     });
     let greatest = margins.into_iter().fold(i16::MIN, i16::max);
-    margins.map(|margin| (margin - greatest).max(MIN_MARGIN))
+    from_fn(|band| (margins[band] - greatest).max(MIN_MARGIN))
 }

@@ -2,51 +2,76 @@
 
 use gaussip_rbf::Profile;
 
-use super::allocation::{Allocation, FINENESS_SCALE, MAX_FINENESS};
-use super::codebook::{COST_BITS, MAX_MAGNITUDE};
+use super::allocation::{Allocation, Curves, FINENESS_SCALE};
+use super::attack::{PREDICTOR_BITS, Predictor};
 use super::envelope::{self, Envelope};
 use super::model::{Levels, Model, ROOM};
+use super::octaves::amplitude;
 use super::range::{Padded, RangeEncoder};
-use super::{BOOK_BITS, MAX_BYTES, MIN_BYTES, SOUND_BOUNDS};
-use crate::signal::to_sample;
+use super::search::{Search, Trial};
+use super::{ATTACK, KIND_BOUNDS, MAX_BYTES, MIN_BYTES, PLAIN};
 
 /// The share of the earlier copies' error that a later copy sets out to cancel. More would improve
 /// the copies' mean, and worsen the later copy alone.
 const FEEDBACK: f32 = 0.4;
 
-/// A weight is rounded towards zero by this many steps at a scale of zero, where a one costs
-/// many bits, and by less at each higher scale, down to the minimum.
-const MAX_DEAD_ZONE: f32 = 0.3;
-const DEAD_ZONE_FALL: f32 = 0.012;
-const MIN_DEAD_ZONE: f32 = 0.04;
-
 /// One frame's weights and their envelope, ready to be packed at any size.
 pub struct Analysis<'a> {
     model: &'a Model<'a>,
+    /// After the predictor, if there is one.
     weights: &'a [f32],
+    predictor: Option<Predictor>,
     /// `None` for digital silence.
-    levels: Option<Levels>,
+    pub(super) levels: Option<Levels>,
+
+    /// The envelope of the last copy, its length, and what follows from it. The next copy takes
+    /// them over, unless it is too small for them.
+    envelope: Envelope,
+    envelope_bits: u32,
+    allocation: Allocation<'a>,
+    curves: Curves,
+    /// How far the last copy's fineness lay from its forecast.
+    surprise: i16,
+
     /// The sum of the errors of the copies so far.
     errors: [f32; ROOM],
     smallest_copy: usize,
 }
 
 impl<'a> Analysis<'a> {
-    /// Measures the [`Profile::weights`] `weights`.
-    pub fn new(profile: Profile, weights: &'a [f32]) -> Self {
+    /// Measures the [`Profile::weights`] `weights`, and may filter them in place.
+    #[inline]
+    pub fn new(profile: Profile, weights: &'a mut [f32]) -> Self {
         Self::with_model(Model::of(profile), weights)
     }
 
-    pub(super) fn with_model(model: &'a Model<'a>, weights: &'a [f32]) -> Self {
+    #[inline]
+    pub(super) fn with_model(model: &'a Model<'a>, weights: &'a mut [f32]) -> Self {
         assert_eq!(weights.len(), model.bands.weights());
-        let levels = envelope::measure(&model.bands, weights);
-        Self { model, weights, levels, errors: [0.0; ROOM], smallest_copy: MAX_BYTES }
+        let predictor = Predictor::find(weights);
+        if let Some(predictor) = predictor {
+            predictor.remove(weights);
+        }
+        Self {
+            model,
+            weights,
+            predictor,
+            levels: envelope::measure(&model.bands, weights),
+            envelope: Envelope::MEAN,
+            envelope_bits: u32::MAX,
+            allocation: Allocation::flat(model),
+            curves: Curves::EMPTY,
+            surprise: 0,
+            errors: [0.0; _],
+            smallest_copy: MAX_BYTES,
+        }
     }
 
     /// Fills `bytes`, [`MIN_BYTES`] to [`MAX_BYTES`] of them, with a copy of the frame.
     ///
     /// Each copy decodes alone. Each also leans against the errors of the copies before it, so
     /// that together they give a better [`Estimate`](super::Estimate) than their sizes suggest.
+    #[inline(never)]
     pub fn pack(&mut self, bytes: &mut [u8]) {
         assert!((MIN_BYTES..=MAX_BYTES).contains(&bytes.len()));
         let mut padded = Padded::new(&[]);
@@ -55,134 +80,84 @@ impl<'a> Analysis<'a> {
         if written { bytes.copy_from_slice(padded.frame(bytes.len())) } else { bytes.fill(0) }
     }
 
-    /// Returns whether the frame fits. It does unless even a class's mean envelope is too long.
+    /// Returns whether the frame fits. It does unless even the coarsest steps are too fine.
     fn write(&mut self, levels: &Levels, bytes: &mut Padded, length: usize) -> bool {
         let model = self.model;
         let mut coder = RangeEncoder::new(bytes, length);
-        coder.put(SOUND_BOUNDS[1], SOUND_BOUNDS[2]);
-        let envelope = Envelope::quantise(model, levels, 5 * length as u32);
-        envelope.put(model, &mut coder);
-
-        let allocation = Allocation::new(model, envelope.levels(model));
-        // A much coarser copy's errors would swamp this one.
-        let size_ratio = (self.smallest_copy as f32 / length as f32).min(1.0);
-        let feedback = FEEDBACK * (size_ratio * size_ratio) * (size_ratio * size_ratio);
-        let (mut steps, mut targets) = ([0.0; ROOM], [0.0; ROOM]);
-        let (steps, targets) =
-            (&mut steps[..self.weights.len()], &mut targets[..self.weights.len()]);
-        steps.iter_mut().zip(allocation.steps()).for_each(|(step, value)| *step = value);
-        for (k, target) in targets.iter_mut().enumerate() {
-            *target = (self.weights[k] + feedback * self.errors[k]) / steps[k];
+        let kind = if self.predictor.is_some() { ATTACK } else { PLAIN };
+        coder.put(KIND_BOUNDS[kind], KIND_BOUNDS[kind + 1]);
+        if let Some(Predictor(bits)) = self.predictor {
+            coder.put_raw(bits, PREDICTOR_BITS);
         }
+        self.fit_envelope(levels, coder.spare_bits() as u32 / 2);
+        self.envelope.put(model, &mut coder);
 
-        let bits = coder.spare_bits();
-        let search =
-            Search { model, allocation: &allocation, targets, forecast: allocation.forecast(bits) };
+        let targets = &mut [0.0; ROOM][..self.weights.len()];
+        self.aim(length, targets);
+        let (bits, allocation, curves) = (coder.spare_bits(), &self.allocation, &self.curves);
+        let forecast = allocation.forecast(bits);
+        let search = Search { model, allocation, curves, targets, forecast };
         let mut trials = [Trial::EMPTY, Trial::EMPTY];
-        let Some(trial) = search.finest(bits, &mut trials) else { return false };
-        model.books.side.put(&mut coder, FINENESS_SCALE, trial.fineness - search.forecast);
-        coder.put_raw(trial.book as u32, BOOK_BITS);
-        let (book, values) = (&model.books.weights[trial.book], &trial.values[..trial.coded]);
-        for (&scale, &value) in trial.scales.iter().zip(values) {
-            book.put(&mut coder, scale, value);
+        let Some(trial) = search.finest(bits, forecast + self.surprise, &mut trials) else {
+            return false;
+        };
+        self.surprise = trial.fineness - forecast;
+        model.tables.side.put(&mut coder, FINENESS_SCALE, self.surprise);
+        for (&scale, &value) in trial.scales.iter().zip(trial.values()) {
+            model.tables.weights.put(&mut coder, scale, value);
         }
-        let gain = Allocation::gain(trial.fineness);
-        refine(&mut coder, values, targets, gain);
 
-        for (error, weight) in self.errors.iter_mut().zip(self.weights) {
-            *error += weight;
-        }
-        for ((error, &value), step) in self.errors.iter_mut().zip(values).zip(&*steps) {
-            *error -= f32::from(value) * gain * step;
-        }
+        self.subtract(trial, targets);
+        refine(&mut coder, trial.values(), targets);
         self.smallest_copy = self.smallest_copy.min(length);
         let fits = coder.spare_bits() >= 0;
         coder.finish();
         fits
     }
+
+    fn fit_envelope(&mut self, levels: &Levels, bits: u32) {
+        if self.envelope_bits > bits {
+            (self.envelope, self.envelope_bits) = Envelope::quantise(self.model, levels, bits);
+            self.allocation = Allocation::new(self.model, self.envelope.levels(self.model));
+            self.allocation.draw(&mut self.curves);
+        }
+    }
+
+    /// Writes the weights that a copy of `length` bytes should come close to.
+    fn aim(&self, length: usize, targets: &mut [f32]) {
+        // A much coarser copy's errors would swamp this one.
+        let size_ratio = self.smallest_copy.min(length) as f32 / length as f32;
+        let feedback = FEEDBACK * (size_ratio * size_ratio) * (size_ratio * size_ratio);
+        for ((target, weight), error) in targets.iter_mut().zip(self.weights).zip(&self.errors) {
+            *target = weight + feedback * error;
+        }
+    }
+
+    /// Adds the copy's errors to the earlier ones, and leaves of `targets` what it misses.
+    fn subtract(&mut self, trial: &Trial, targets: &mut [f32]) {
+        for (error, weight) in self.errors.iter_mut().zip(self.weights) {
+            *error += weight;
+        }
+        let sent = trial.values().iter().zip(self.curves.at(trial.fineness));
+        for ((error, target), (&value, quantiser)) in self.errors.iter_mut().zip(targets).zip(sent)
+        {
+            let weight = f32::from(value) * amplitude(quantiser.step);
+            *error -= weight;
+            *target -= weight;
+        }
+    }
 }
 
 /// Spends what is left on one more bit for each of the first weights that are not zero.
 #[inline(always)]
-fn refine(coder: &mut RangeEncoder, values: &[i16], targets: &[f32], gain: f32) {
+fn refine(coder: &mut RangeEncoder, values: &[i16], remainders: &[f32]) {
     let mut spare = coder.spare_bits();
-    for (&value, &target) in values.iter().zip(targets) {
+    for (&value, &remainder) in values.iter().zip(remainders) {
         if spare <= 0 {
             break;
         }
         let bits = u32::from(value != 0);
-        coder.put_raw(u32::from(target > f32::from(value) * gain) & bits, bits);
+        coder.put_raw(u32::from(remainder > 0.0) & bits, bits);
         spare -= bits as i32;
     }
-}
-
-/// The weights quantised at one fineness.
-struct Trial {
-    fineness: i16,
-    coded: usize,
-    book: usize,
-    scales: [u8; ROOM],
-    values: [i16; ROOM],
-}
-
-impl Trial {
-    const EMPTY: Self =
-        Self { fineness: 0, coded: 0, book: 0, scales: [0; ROOM], values: [0; ROOM] };
-}
-
-/// Looks for the finest quantiser that fits.
-struct Search<'a> {
-    model: &'a Model<'a>,
-    allocation: &'a Allocation<'a>,
-    /// The weights to aim at, in steps at a gain of one.
-    targets: &'a [f32],
-    forecast: i16,
-}
-
-impl Search<'_> {
-    /// Each miss, divided by the forecast's bits per notch, says how far to move.
-    fn finest<'t>(&self, bits: i32, trials: &'t mut [Trial; 2]) -> Option<&'t Trial> {
-        let [mut best, mut other] = trials.each_mut();
-        let expected = |notches| self.allocation.expected_bits(self.forecast + notches);
-        let per_notch = ((expected(1) - expected(-1)).max(2) << COST_BITS) / 2;
-        let (mut fitting, mut overflowing) = (-1, MAX_FINENESS + 1);
-        let mut fineness = self.forecast;
-        while overflowing - fitting > 1 {
-            let spare = (bits << COST_BITS) - self.quantise(fineness, other) as i32;
-            let notches = spare.div_euclid(per_notch).clamp(-8, 8) as i16;
-            if spare < 0 {
-                overflowing = fineness;
-            } else {
-                fitting = fineness;
-                (best, other) = (other, best);
-                if notches == 0 {
-                    break;
-                }
-            }
-            fineness = (fineness + notches).min(overflowing - 1).max(fitting + 1);
-        }
-        (fitting >= 0).then_some(best)
-    }
-
-    /// Returns the cost of everything after the envelope.
-    fn quantise(&self, fineness: i16, trial: &mut Trial) -> u32 {
-        let coded = self.allocation.coded(fineness);
-        let (scales, values) = (&mut trial.scales[..coded], &mut trial.values[..coded]);
-        self.allocation.scales(fineness, scales);
-        let per_gain = 1.0 / Allocation::gain(fineness);
-        for ((value, &scale), target) in values.iter_mut().zip(&*scales).zip(self.targets) {
-            *value = round(target * per_gain, scale);
-        }
-        let books = self.model.books;
-        let (book, cost) = books.weight_costs.cheapest(scales, values);
-        (trial.fineness, trial.coded, trial.book) = (fineness, coded, book);
-        let (_, side) = books.side_costs.cheapest(&[FINENESS_SCALE], &[fineness - self.forecast]);
-        cost + side + (BOOK_BITS << COST_BITS)
-    }
-}
-
-#[inline(always)]
-fn round(steps: f32, scale: u8) -> i16 {
-    let dead_zone = (MAX_DEAD_ZONE - DEAD_ZONE_FALL * f32::from(scale)).max(MIN_DEAD_ZONE);
-    to_sample((steps.abs() - dead_zone).max(0.0).copysign(steps)).max(-(MAX_MAGNITUDE as i16))
 }

@@ -2,10 +2,13 @@
 
 use core::array::from_fn;
 
+use wide::{i16x8, i32x4};
+
 use super::codebook::COST_BITS;
-use super::model::{BANDS, Bands, CLASSES, Class, Levels, Model};
-use super::octaves::{OCTAVE, level_of_power};
+use super::model::{BANDS, Bands, CLASSES, Class, Levels, Model, Tables};
+use super::octaves::{OCTAVE, amplitude, level_of_power};
 use super::range::{RangeDecoder, RangeEncoder};
+use crate::signal::{dot, nearest};
 
 /// A quarter of a 16-bit step, which rounds to silence.
 const MIN_LEVEL: i16 = -2 * OCTAVE;
@@ -15,21 +18,14 @@ const MAX_LEVEL: i16 = 20 * OCTAVE;
 const DEPTH: i16 = 14 * OCTAVE;
 
 const CLASS_BITS: u32 = CLASSES.ilog2();
-/// The fraction bits of an axis, of a level, and of the envelope's step.
-pub(super) const AXIS_BITS: u32 = 10;
-const LEVEL_BITS: u32 = OCTAVE.ilog2();
-const STEP_BITS: u32 = 4;
-/// Keeps the sums of a damaged envelope within 32 bits.
-const MAX_COORDINATE: i16 = 127;
 
-/// Coordinates are searched in units of 2^-8 steps.
-const FINE_BITS: u32 = 8;
-/// What a coordinate must exceed half a step by to be rounded up, in those units.
-const DEAD_ZONE: i32 = 20;
+/// What a coordinate must exceed half a step by to leave zero, in steps.
+const DEAD_ZONE: f32 = 0.08;
 /// The squared error, in squared steps, that one bit is worth.
 const ERROR_PER_BIT: f32 = 0.12;
 
 /// Measures each band under its triangle. `None` means digital silence.
+#[inline(never)]
 pub(super) fn measure(bands: &Bands, weights: &[f32]) -> Option<Levels> {
     let mut powers = [0.0; BANDS];
     for (stretch, [from, to]) in bands.stretches() {
@@ -57,35 +53,40 @@ pub(super) struct Envelope {
 }
 
 impl Envelope {
-    /// The best envelope for `levels` that takes at most `bits`, if there is one; else a mean.
-    pub(super) fn quantise(model: &Model, levels: &Levels, bits: u32) -> Self {
-        let points = model.classes.each_ref().map(|class| project(model, class, levels));
-        let mut dead_zone = DEAD_ZONE;
+    /// The mean of the first class.
+    pub(super) const MEAN: Self = Self { class: 0, coordinates: [0; BANDS] };
+
+    /// An envelope for `levels`, made plainer until it takes at most `bits` or is a class's mean.
+    /// Also returns the bits that it takes.
+    pub(super) fn quantise(model: &Model, levels: &Levels, bits: u32) -> (Self, u32) {
+        let Tables { classes, side, .. } = model.tables;
+        let (mut levels, mut dead_zone) = (*levels, DEAD_ZONE);
         loop {
-            let mut best = (f32::INFINITY, 0, Self { class: 0, coordinates: [0; BANDS] });
-            for (class, point) in points.iter().enumerate() {
-                let (coordinates, error) = round(point, dead_zone);
-                let scales = &model.classes[class].scales;
-                let (_, cost) = model.books.side_costs.cheapest(scales, &coordinates);
+            let mut best = (f32::INFINITY, 0, Self::MEAN);
+            for (class, kind) in classes.iter().enumerate() {
+                let (coordinates, error) = round(&project(model, kind, &levels), dead_zone);
+                let cost = side.cost(&kind.scales, &coordinates, &mut [0; BANDS]);
                 let loss = error + ERROR_PER_BIT / (1 << COST_BITS) as f32 * cost as f32;
                 if loss < best.0 {
                     best = (loss, cost, Self { class, coordinates });
                 }
             }
             let (_, cost, envelope) = best;
-            if cost <= (bits - CLASS_BITS) << COST_BITS || envelope.coordinates == [0; BANDS] {
-                return envelope;
+            let taken = CLASS_BITS + cost.div_ceil(1 << COST_BITS);
+            if taken <= bits || envelope.coordinates == [0; BANDS] {
+                return (envelope, taken);
             }
-            dead_zone += dead_zone / 2;
+            (levels, dead_zone) = (fill_valleys(&model.bands, &levels), 1.5 * dead_zone);
         }
     }
 
     #[inline(always)]
     pub(super) fn put(&self, model: &Model, coder: &mut RangeEncoder) {
         coder.put_raw(self.class as u32, CLASS_BITS);
-        for (&scale, &coordinate) in model.classes[self.class].scales.iter().zip(&self.coordinates)
+        for (&scale, &coordinate) in
+            model.tables.classes[self.class].scales.iter().zip(&self.coordinates)
         {
-            model.books.side.put(coder, scale, coordinate);
+            model.tables.side.put(coder, scale, coordinate);
         }
     }
 
@@ -93,48 +94,75 @@ impl Envelope {
     pub(super) fn take(model: &Model, coder: &mut RangeDecoder) -> Self {
         let class = coder.take_raw(CLASS_BITS) as usize;
         let mut coordinates = [0; BANDS];
-        for (&scale, coordinate) in model.classes[class].scales.iter().zip(&mut coordinates) {
-            *coordinate =
-                model.books.side.take(coder, scale).clamp(-MAX_COORDINATE, MAX_COORDINATE);
+        for (&scale, coordinate) in model.tables.classes[class].scales.iter().zip(&mut coordinates)
+        {
+            *coordinate = model.tables.side.take(coder, scale);
         }
         Self { class, coordinates }
     }
 
+    /// The sums wrap, which only a damaged envelope's can show.
+    #[inline(never)]
     pub(super) fn levels(&self, model: &Model) -> Levels {
-        let class = &model.classes[self.class];
-        let mut sums = [0; BANDS];
+        let class = &model.tables.classes[self.class];
+        let mut sums = octets(&class.mean);
         for (axis, &coordinate) in class.axes.iter().zip(&self.coordinates) {
-            for (sum, &part) in sums.iter_mut().zip(axis) {
-                *sum += i32::from(coordinate) * i32::from(part);
-            }
+            let axis = octets(axis);
+            sums = from_fn(|octet| sums[octet] + axis[octet] * coordinate);
         }
-        from_fn(|band| {
-            let offset = (sums[band] * model.envelope_step) >> (AXIS_BITS + STEP_BITS - LEVEL_BITS);
-            (i32::from(class.mean[band]) + offset).clamp(MIN_LEVEL.into(), MAX_LEVEL.into()) as i16
-        })
+        from_fn(|band| sums[band / 8].as_array()[band % 8].clamp(MIN_LEVEL, MAX_LEVEL))
     }
 }
 
-/// Where `levels` lie along the axes of `class`, in units of 2^-[`FINE_BITS`] steps.
-fn project(model: &Model, class: &Class, levels: &Levels) -> [i32; BANDS] {
-    let offsets: Levels = from_fn(|band| levels[band] - class.mean[band]);
-    let per_step = (1 << (STEP_BITS + 8)) / model.envelope_step;
-    from_fn(|axis| {
-        let parts = class.axes[axis].iter().zip(&offsets);
-        let sum: i32 = parts.map(|(&part, &offset)| i32::from(part) * i32::from(offset)).sum();
-        ((sum >> AXIS_BITS) * per_step) >> (LEVEL_BITS + 8 - FINE_BITS)
-    })
+/// A smoother envelope of the same power. Rounding alone would lose peaks, and leave them uncoded.
+fn fill_valleys(bands: &Bands, levels: &Levels) -> Levels {
+    let (lowest, loudest) = levels
+        .iter()
+        .fold((i16::MAX, i16::MIN), |(low, high), &level| (low.min(level), high.max(level)));
+    let floor = (lowest + 2 * OCTAVE).min(loudest);
+    let filled = from_fn(|band| {
+        let between = (levels[band.saturating_sub(1)] + levels[(band + 1).min(BANDS - 1)]) / 2;
+        levels[band].max(between).max(floor)
+    });
+    let excess = mean_level(bands, &filled) - mean_level(bands, levels);
+    filled.map(|level| level - excess)
+}
+
+/// The level of the root mean square of all weights under an envelope.
+pub(super) fn mean_level(bands: &Bands, levels: &Levels) -> i16 {
+    let powers = levels
+        .iter()
+        .zip(&bands.widths)
+        .map(|(level, &width)| amplitude(2 * level) * f32::from(width));
+    level_of_power(powers.sum::<f32>() / (2 * bands.weights()) as f32)
+}
+
+#[inline(always)]
+fn octets(levels: &Levels) -> [i16x8; BANDS / 8] {
+    from_fn(|octet| i16x8::from_array(levels.as_chunks().0[octet]))
+}
+
+/// Where `levels` lie along the axes of `class`, in steps.
+fn project(model: &Model, class: &Class, levels: &Levels) -> [f32; BANDS] {
+    let offsets = octets(&from_fn(|band| levels[band] - class.mean[band]));
+    let along = |axis: &Levels| {
+        let axis = octets(axis);
+        (0..BANDS / 8).fold(i32x4::ZERO, |sums, octet| sums + axis[octet].dot(offsets[octet]))
+    };
+    let per_step = 1.0 / model.envelope_step.pow(2) as f32;
+    let mut point = [0.0; BANDS];
+    for (point, axes) in point.as_chunks_mut().0.iter_mut().zip(class.axes.as_chunks::<4>().0) {
+        let [a, b, c, d] = i32x4::transpose(from_fn(|axis| along(&axes[axis])));
+        *point = ((a + b + c + d).round_float() * per_step).to_array();
+    }
+    point
 }
 
 /// Whole steps, and the squared error that they leave.
-fn round(point: &[i32; BANDS], dead_zone: i32) -> ([i16; BANDS], f32) {
-    const STEP: i32 = 1 << FINE_BITS;
-    let mut error = 0;
-    let coordinates = point.map(|exact| {
-        let steps =
-            if exact.abs() < STEP / 2 + dead_zone { 0 } else { (exact + STEP / 2) >> FINE_BITS };
-        error += (exact - steps * STEP).pow(2);
-        steps as i16
+fn round(point: &[f32; BANDS], dead_zone: f32) -> ([i16; BANDS], f32) {
+    let coordinates: [i16; BANDS] = from_fn(|axis| {
+        nearest(if point[axis].abs() < 0.5 + dead_zone { 0.0 } else { point[axis] })
     });
-    (coordinates, error as f32 / (STEP * STEP) as f32)
+    let errors: [f32; BANDS] = from_fn(|axis| point[axis] - f32::from(coordinates[axis]));
+    (coordinates, dot(&errors, &errors))
 }

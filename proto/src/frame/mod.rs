@@ -4,10 +4,28 @@
 //! for each copy. The receiver adds the copies that arrive to an [`Estimate`]. A frame of zero bits
 //! is silence. `docs/frame-format.md` defines the format.
 //!
+//! ```
+//! use gaussip_proto::frame::{Analysis, Estimate};
+//! use gaussip_rbf::Profile;
+//!
+//! let mut weights = [0.0; 160];
+//! weights[12] = 9_000.0;
+//! let mut analysis = Analysis::new(Profile::Speech, &mut weights);
+//! let mut estimate = Estimate::new(Profile::Speech);
+//! for mut copy in [[0; 26]; 2] {
+//!     analysis.pack(&mut copy);
+//!     estimate.add(&copy)?;
+//! }
+//! estimate.weights(&mut weights);
+//! assert!((weights[12] - 9_000.0).abs() < 100.0);
+//! # Ok::<(), gaussip_proto::frame::FrameError>(())
+//! ```
+//!
 //! These are for the carrier profiles; `classic` is a broken invariant here, and panics.
 
 mod allocation;
 mod analysis;
+mod attack;
 mod codebook;
 mod envelope;
 mod estimate;
@@ -15,6 +33,7 @@ mod model;
 mod octaves;
 mod parse;
 mod range;
+mod search;
 #[rustfmt::skip]
 mod tables;
 #[cfg(feature = "training")]
@@ -25,8 +44,8 @@ use thiserror::Error;
 
 pub use self::analysis::Analysis;
 pub use self::estimate::Estimate;
-use self::model::{BOOKS, Model};
-use self::octaves::{OCTAVE, amplitude, level_of_power};
+use self::model::Model;
+use self::octaves::OCTAVE;
 use self::parse::Fields;
 
 /// Bytes in the smallest frame.
@@ -34,9 +53,11 @@ pub const MIN_BYTES: usize = 8;
 /// Bytes in the largest frame.
 pub const MAX_BYTES: usize = 95;
 
-/// A frame's first symbol: silence, or sound.
-const SOUND_BOUNDS: [u16; 3] = [0, 256, 1 << range::PROBABILITY_BITS];
-const BOOK_BITS: u32 = BOOKS.ilog2();
+/// A frame's first symbol is its kind: one of the next three.
+const KIND_BOUNDS: [u16; 4] = [0, 256, 1_536, 1 << range::PROBABILITY_BITS];
+const SILENCE: usize = 0;
+const ATTACK: usize = 1;
+const PLAIN: usize = 2;
 
 /// Why bytes are not a weight frame.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -69,9 +90,7 @@ impl Summary {
         const FULL_SCALE: i16 = 15 * OCTAVE;
         const DB_PER_LEVEL: f32 = 6.0206 / OCTAVE as f32;
         let count = model.bands.weights();
-        let bands = fields.allocation.band_levels.iter().zip(&model.bands.widths);
-        let power: f32 = bands.map(|(level, &width)| amplitude(2 * level) * f32::from(width)).sum();
-        let level = level_of_power(power / (2 * count) as f32);
+        let level = envelope::mean_level(&model.bands, &fields.allocation.levels);
         Self {
             level_dbfs: f32::from(level - FULL_SCALE) * DB_PER_LEVEL,
             gain: fields.allocation.mean_step(fields.fineness) / (OCTAVE / 8),
@@ -81,10 +100,11 @@ impl Summary {
     }
 }
 
-/// Writes the weights that a single copy describes.
+/// Writes the weights that a single copy describes, and sums it up.
 pub fn unpack(profile: Profile, bytes: &[u8], weights: &mut [f32]) -> Result<Summary, FrameError> {
     let mut estimate = Estimate::new(profile);
-    let summary = estimate.add(bytes)?;
+    let summary =
+        estimate.add_and_inspect(bytes, |fields| Summary::of(Model::of(profile), fields))?;
     estimate.weights(weights);
-    Ok(summary)
+    Ok(summary.unwrap_or(Summary::SILENCE))
 }

@@ -1,16 +1,15 @@
 //! Everything about a profile's frames that is chosen or trained.
 
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Profile};
+use wide::i16x8;
 
-use super::codebook::{Codebook, Costs};
+use super::codebook::Codebook;
 use super::tables;
 
 /// Bands in an envelope.
 pub(super) const BANDS: usize = 24;
 /// Kinds of envelope, each with its own mean and axes.
 pub(super) const CLASSES: usize = 4;
-/// Codebooks for the weights, from flat spectra to peaked ones.
-pub(super) const BOOKS: usize = 4;
 /// Weights that loops handle at a time. Buffers have this much room past their last weight.
 pub(super) const STRIDE: usize = 8;
 /// The length of a buffer with one entry for each weight.
@@ -23,19 +22,18 @@ pub(super) type Levels = [i16; BANDS];
 #[derive(Clone)]
 pub(super) struct Class {
     pub(super) mean: Levels,
-    /// Orthonormal, in units of 2^-10, the widest first.
-    pub(super) axes: [[i16; BANDS]; BANDS],
+    /// What one step along each axis adds to the levels. They are at right angles, widest first.
+    pub(super) axes: [Levels; BANDS],
     /// The codebook scale of each axis.
-    pub(super) scales: [u8; BANDS],
+    pub(super) scales: [u16; BANDS],
 }
 
 /// The constants of one profile.
 #[derive(Clone)]
 pub(super) struct Model<'a> {
     pub(super) bands: Bands,
-    pub(super) classes: &'a [Class; CLASSES],
-    pub(super) books: &'a Books,
-    /// The step along each axis of the envelope, in 1/16 octaves.
+    pub(super) tables: &'a Tables,
+    /// The length of every axis of the envelope, as a level.
     pub(super) envelope_step: i32,
     pub(super) shaping: Shaping,
     pub(super) fill: Fill,
@@ -54,28 +52,21 @@ pub(super) struct Shaping {
     pub(super) tilt: Levels,
 }
 
-/// The noise that stands in for weights of zero is the lesser of two shares.
+/// The noise that stands in for weights of zero is the lower of two levels, each given against
+/// what it names.
 #[derive(Clone)]
 pub(super) struct Fill {
-    pub(super) of_envelope: f32,
-    pub(super) of_step: f32,
+    pub(super) of_envelope: i16,
+    pub(super) of_step: i16,
 }
 
-/// The codebooks, which all profiles share.
+/// What is trained.
 #[derive(Clone)]
-pub(super) struct Books {
-    pub(super) weights: [Codebook; BOOKS],
-    pub(super) weight_costs: Costs<BOOKS>,
+pub(super) struct Tables {
+    pub(super) weights: Codebook,
     /// For the envelope and the fineness.
     pub(super) side: Codebook,
-    pub(super) side_costs: Costs<1>,
-}
-
-impl Books {
-    pub(super) const fn new(weights: [Codebook; BOOKS], side: Codebook) -> Self {
-        let side_costs = Costs::new(core::array::from_ref(&side));
-        Self { weight_costs: Costs::new(&weights), weights, side, side_costs }
-    }
+    pub(super) classes: [Class; CLASSES],
 }
 
 /// Where the bands lie. A curve over the weights runs straight from one band's centre to the next,
@@ -121,42 +112,45 @@ impl Bands {
         })
     }
 
-    /// Draws the curve through `levels`, which must differ by less than 64 octaves.
-    pub(super) fn interpolate(&self, levels: &Levels, curve: &mut [i16; ROOM]) {
+    /// Draws a curve through each of `levels`, which must differ by less than 64 octaves.
+    #[inline(always)]
+    pub(super) fn interpolate(&self, levels: [&Levels; 2], mut curves: [&mut [i16; ROOM]; 2]) {
         for (weights, [from, to]) in self.stretches() {
-            let (base, rise) = (levels[from], 2 * (levels[to] - levels[from]));
+            let lines = levels.map(|levels| {
+                (i16x8::splat(levels[from]), i16x8::splat(2 * (levels[to] - levels[from])))
+            });
             // The last stride runs into the next stretch, which then overwrites it.
-            for start in weights.step_by(STRIDE) {
-                let fractions = &self.fractions[start..start + STRIDE];
-                for (point, &fraction) in curve[start..start + STRIDE].iter_mut().zip(fractions) {
-                    *point = base + ((i32::from(rise) * i32::from(fraction)) >> 16) as i16;
+            let mut start = weights.start;
+            while start < weights.end.min(MAX_FRAME_SAMPLES) {
+                let fractions = i16x8::from_slice_unaligned(&self.fractions[start..]);
+                for (curve, (base, rise)) in curves.iter_mut().zip(lines) {
+                    let points = base + i16x8::mul_keep_high(rise, fractions);
+                    curve[start..][..STRIDE].copy_from_slice(points.as_array());
                 }
+                start += STRIDE;
             }
         }
     }
 }
 
-static BOOKS_IN_USE: Books = Books::new(tables::WEIGHT_BOOKS, tables::SIDE_BOOK);
-
 /// The centres are evenly spaced in log(1 + f / 1400 Hz).
 static SPEECH: Model = Model {
     bands: Bands::new([
-        0, 1, 3, 6, 8, 12, 15, 18, 22, 26, 31, 36, 41, 47, 53, 60, 67, 75, 84, 93, 103, 114, 126,
-        139, 152, 160,
+        0, 1, 4, 7, 10, 14, 18, 22, 26, 31, 35, 41, 46, 52, 59, 66, 73, 81, 89, 98, 108, 118, 129,
+        141, 153, 160,
     ]),
-    classes: &tables::SPEECH_CLASSES,
-    books: &BOOKS_IN_USE,
-    envelope_step: 38,
+    tables: &tables::SPEECH,
+    envelope_step: 480,
     shaping: Shaping {
-        own: 154,
-        skirt: 90,
-        skirt_fall: 50,
+        own: 148,
+        skirt: 59,
+        skirt_fall: 53,
         tilt: [
-            -130, -60, 10, 70, 140, 190, 230, 280, 330, 420, 500, 560, 590, 590, 590, 590, 600,
-            630, 660, 690, 720, 750, 780, 800,
+            -91, -47, -5, 29, 76, 130, 174, 226, 283, 386, 478, 550, 586, 587, 589, 589, 591, 612,
+            630, 648, 685, 727, 769, 800,
         ],
     },
-    fill: Fill { of_envelope: 0.5, of_step: 0.14 },
+    fill: Fill { of_envelope: -235, of_step: -690 },
 };
 
 static MUSIC: Model = Model {
@@ -164,19 +158,18 @@ static MUSIC: Model = Model {
         0, 1, 5, 9, 14, 20, 26, 33, 41, 50, 60, 71, 84, 99, 115, 133, 154, 177, 204, 233, 267, 305,
         347, 395, 450, 480,
     ]),
-    classes: &tables::MUSIC_CLASSES,
-    books: &BOOKS_IN_USE,
-    envelope_step: 26,
+    tables: &tables::MUSIC,
+    envelope_step: 380,
     shaping: Shaping {
-        own: 150,
+        own: 172,
         skirt: 50,
         skirt_fall: 50,
         tilt: [
-            -70, -30, 10, 60, 100, 130, 170, 200, 230, 260, 290, 320, 350, 380, 410, 440, 460, 490,
-            520, 550, 580, 610, 640, 670,
+            -70, -20, 30, 80, 130, 170, 220, 250, 290, 320, 350, 380, 410, 440, 470, 500, 510, 520,
+            530, 540, 550, 560, 570, 580,
         ],
     },
-    fill: Fill { of_envelope: 0.75, of_step: 0.25 },
+    fill: Fill { of_envelope: -80, of_step: -550 },
 };
 
 impl Model<'static> {

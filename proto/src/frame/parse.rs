@@ -1,24 +1,28 @@
 //! Reads a frame's fields, in integers only.
 
-use super::allocation::{Allocation, FINENESS_SCALE, MAX_FINENESS};
+use super::allocation::{Allocation, Curves, FINENESS_SCALE, MAX_FINENESS};
+use super::attack::{PREDICTOR_BITS, Predictor};
 use super::envelope::Envelope;
 use super::model::{Model, ROOM};
 use super::range::{Padded, RangeDecoder};
-use super::{BOOK_BITS, FrameError, MAX_BYTES, MIN_BYTES, SOUND_BOUNDS};
+use super::{ATTACK, FrameError, KIND_BOUNDS, MAX_BYTES, MIN_BYTES, SILENCE};
 
 /// Everything that a frame of sound holds.
 pub(super) struct Fields<'a> {
+    pub(super) predictor: Option<Predictor>,
+    #[cfg(feature = "training")]
     pub(super) envelope: Envelope,
     pub(super) allocation: Allocation<'a>,
+    pub(super) curves: &'a Curves,
+    #[cfg(feature = "training")]
     pub(super) forecast: i16,
     pub(super) fineness: i16,
-    pub(super) book: usize,
     /// Bits before the first weight.
     pub(super) side_bits: u16,
-    /// Each weight in whole steps.
-    pub(super) values: [i16; ROOM],
+    /// Each weight in whole steps; zero past the coded ones.
+    pub(super) values: &'a [i16; ROOM],
     /// 1 or -1 for a weight that lies in the upper or lower half of its step, else 0.
-    pub(super) halves: [i8; ROOM],
+    pub(super) halves: &'a [i8; ROOM],
 }
 
 /// Hands the fields of `bytes` to `user`, which spares a copy of them. Silence has none.
@@ -33,36 +37,29 @@ pub(super) fn parse<T>(
     }
     let padded = Padded::new(bytes);
     let mut coder = RangeDecoder::new(&padded, bytes.len());
-    if coder.take(&SOUND_BOUNDS) == 0 {
-        return Ok(None);
-    }
+    let predictor = match coder.take(&KIND_BOUNDS) {
+        SILENCE => return Ok(None),
+        ATTACK => Some(Predictor(coder.take_raw(PREDICTOR_BITS))),
+        _ => None,
+    };
     let envelope = Envelope::take(model, &mut coder);
     let allocation = Allocation::new(model, envelope.levels(model));
     let forecast = allocation.forecast(coder.spare_bits());
-    let fineness = forecast.saturating_add(model.books.side.take(&mut coder, FINENESS_SCALE));
+    let fineness = forecast.saturating_add(model.tables.side.take(&mut coder, FINENESS_SCALE));
     if !(0..=MAX_FINENESS).contains(&fineness) {
         return Err(FrameError::Damaged);
     }
-    let book = coder.take_raw(BOOK_BITS) as usize;
     let side_bits = (8 * bytes.len() as i32 - coder.spare_bits()) as u16;
-    let mut fields = Fields {
-        envelope,
-        allocation,
-        forecast,
-        fineness,
-        book,
-        side_bits,
-        values: [0; _],
-        halves: [0; _],
-    };
 
-    let scales = &mut [0; ROOM][..fields.allocation.coded(fineness)];
-    fields.allocation.scales(fineness, scales);
-    for (value, &scale) in fields.values.iter_mut().zip(&*scales) {
-        *value = model.books.weights[book].take(&mut coder, scale);
+    let mut curves = Curves::EMPTY;
+    allocation.draw(&mut curves);
+    let (mut values, mut halves) = ([0; ROOM], [0; ROOM]);
+    let coded = &mut values[..allocation.coded(fineness)];
+    for (value, quantiser) in coded.iter_mut().zip(curves.at(fineness)) {
+        *value = model.tables.weights.take(&mut coder, quantiser.scale());
     }
     let mut spare = u32::try_from(coder.spare_bits()).map_err(|_| FrameError::Damaged)?;
-    for (half, &value) in fields.halves.iter_mut().zip(&fields.values[..scales.len()]) {
+    for (half, &value) in halves.iter_mut().zip(&*coded) {
         if spare == 0 {
             break;
         }
@@ -70,5 +67,17 @@ pub(super) fn parse<T>(
         *half = 2 * coder.take_raw(bits) as i8 - bits as i8;
         spare -= bits;
     }
-    Ok(Some(user(&fields)))
+    Ok(Some(user(&Fields {
+        predictor,
+        #[cfg(feature = "training")]
+        envelope,
+        allocation,
+        curves: &curves,
+        #[cfg(feature = "training")]
+        forecast,
+        fineness,
+        side_bits,
+        values: &values,
+        halves: &halves,
+    })))
 }

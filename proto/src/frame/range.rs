@@ -198,9 +198,20 @@ impl<'a> RangeDecoder<'a> {
     /// Takes `bits` raw bits, at most 31.
     #[inline(always)]
     pub(super) fn take_raw(&mut self, bits: u32) -> u32 {
-        let window = self.bytes.read(self.progress.raw_end()) >> (self.progress.raw_bits % 8);
+        let raw = self.peek_raw();
+        self.skip_raw(bits);
+        raw & ((1 << bits) - 1)
+    }
+
+    /// The next 32 raw bits, the first in the lowest place.
+    #[inline(always)]
+    pub(super) fn peek_raw(&self) -> u32 {
+        (self.bytes.read(self.progress.raw_end()) >> (self.progress.raw_bits % 8)) as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn skip_raw(&mut self, bits: u32) {
         self.progress.raw_bits += bits;
-        window as u32 & ((1 << bits) - 1)
     }
 
     /// Equal to [`RangeEncoder::spare_bits`] after the same symbols.

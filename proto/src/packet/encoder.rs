@@ -78,7 +78,7 @@ impl Encoder {
         }
     }
 
-    fn pack_copies(&mut self, weights: &[f32]) {
+    fn pack_copies(&mut self, weights: &mut [f32]) {
         let mut analysis = Analysis::new(self.format.profile(), weights);
         for age in 0..=self.format.depth() {
             let slot = self.slot(age);

@@ -4,23 +4,21 @@ use core::array::from_fn;
 
 use super::alloc::vec::Vec;
 use crate::frame::codebook::MAX_SCALE;
-use crate::frame::envelope::AXIS_BITS;
 use crate::frame::model::{BANDS, CLASSES, Class, Levels};
-use crate::frame::octaves::OCTAVE;
 
 const ROUNDS: usize = 12;
 const JACOBI_SWEEPS: usize = 8;
-/// Ten seconds of sound.
-const MIN_ENVELOPES: usize = 1_000;
+/// Five seconds of sound, and its variation.
+const MIN_ENVELOPES: usize = 990;
 
 type Vector = [f64; BANDS];
 
-/// `step` is the envelope's, in 1/16 octaves.
+/// `step` is the envelope's, as a level.
 pub(super) fn fit(envelopes: &[Levels], step: i32) -> Option<[Class; CLASSES]> {
     if envelopes.len() < MIN_ENVELOPES {
         return None;
     }
-    let step = f64::from(step) * f64::from(OCTAVE) / 16.0;
+    let step = f64::from(step);
     let mut points: Vec<Vector> = envelopes.iter().map(|levels| levels.map(f64::from)).collect();
     // The first classes are equal shares, from the dullest envelopes to the brightest.
     let tilt: Vector = from_fn(|band| band as f64 - (BANDS - 1) as f64 / 2.0);
@@ -76,12 +74,12 @@ impl Gaussian {
     }
 
     fn class(&self, step: f64) -> Class {
-        let fixed = |part: f64| libm::round(part * f64::from(1 << AXIS_BITS)) as i16;
+        let fixed = |part: f64| libm::round(part * step) as i16;
         let scale = |variance: f64| 2.0 * libm::log2(variance / (step * step)) + 16.0;
         Class {
             mean: self.mean.map(|level| libm::round(level) as i16),
             axes: self.axes.map(|(axis, _)| axis.map(fixed)),
-            scales: self.axes.map(|(_, variance)| (scale(variance) as u8).min(MAX_SCALE)),
+            scales: self.axes.map(|(_, variance)| (scale(variance) as u16).min(MAX_SCALE)),
         }
     }
 }

@@ -7,100 +7,103 @@ extern crate alloc;
 
 mod classes;
 mod source;
+mod variety;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use gaussip_rbf::Profile;
+use gaussip_rbf::{FastNetwork, Network, Profile};
 
 use super::allocation::FINENESS_SCALE;
-use super::codebook::{Codebook, ROWS, Row, SYMBOLS, Split};
-use super::model::{BOOKS, Books, CLASSES, Class, Model, ROOM};
+use super::codebook::{Codebook, ROWS, Row, SYMBOLS, classify};
+use super::model::{CLASSES, Class, Model, ROOM, Tables};
 use super::parse::{Fields, parse};
 use super::range::PROBABILITY_BITS;
-use super::{Analysis, MAX_BYTES, envelope};
+use super::{Analysis, MAX_BYTES};
 
 /// Rounds of coding the corpus and counting its symbols.
-const ROUNDS: usize = 8;
-/// The sizes of the copies that frames are packed into, in turn.
-const SPEECH_COPIES: [&[usize]; 6] = [&[20], &[27, 26, 26], &[30], &[40], &[60, 20], &[80]];
-const MUSIC_COPIES: [&[usize]; 4] = [&[40], &[60], &[80], &[95]];
+const ROUNDS: usize = 4;
+/// The sizes that frames are packed into, in turn.
+const SPEECH_SIZES: &[usize] = &[20, 26, 26, 30, 40, 60, 80];
+const MUSIC_SIZES: &[usize] = &[26, 40, 60, 80, 95];
 /// How many symbols a row's smooth prior is worth.
 const PRIOR_SYMBOLS: f64 = 60.0;
 
-/// The source of `tables.rs`, from the weights of consecutive frames of each profile.
+/// The source of `tables.rs`, from clips at the rate of each profile. The same clips in the same
+/// order give the same tables.
 ///
-/// Returns `None` if either corpus holds too little sound.
-pub fn train(speech: &[f32], music: &[f32]) -> Option<String> {
-    let corpora = [
-        Corpus::new(Model::of(Profile::Speech), speech, &SPEECH_COPIES)?,
-        Corpus::new(Model::of(Profile::Music), music, &MUSIC_COPIES)?,
-    ];
-    let books = fit_books(&corpora);
-    Some(source::write(&books, &corpora[0].classes, &corpora[1].classes))
+/// Returns `None` if either corpus holds less than five seconds of sound.
+pub fn train(speech: &[Vec<i16>], music: &[Vec<i16>]) -> Option<String> {
+    let speech = fit(Profile::Speech, speech, SPEECH_SIZES)?;
+    let music = fit(Profile::Music, music, MUSIC_SIZES)?;
+    Some(source::write(&speech, &music))
 }
 
-struct Corpus<'a> {
-    model: &'a Model<'a>,
-    weights: &'a [f32],
-    copies: &'a [&'a [usize]],
-    classes: [Class; CLASSES],
-}
-
-impl<'a> Corpus<'a> {
-    fn new(model: &'a Model<'a>, weights: &'a [f32], copies: &'a [&'a [usize]]) -> Option<Self> {
-        let frames = weights.chunks_exact(model.bands.weights());
-        let levels: Vec<_> =
-            frames.filter_map(|frame| envelope::measure(&model.bands, frame)).collect();
-        Some(Self { model, weights, copies, classes: classes::fit(&levels, model.envelope_step)? })
+fn fit(profile: Profile, clips: &[Vec<i16>], sizes: &[usize]) -> Option<Tables> {
+    let (model, mut weights) = (Model::of(profile), Vec::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    for second in clips.iter().flat_map(|clip| clip.chunks(profile.rate_hz() as usize)) {
+        analyse(profile, second, &mut weights);
+        analyse(
+            profile,
+            &variety::vary(second, profile.rate_hz().into(), &mut random),
+            &mut weights,
+        );
     }
+    let frames = || weights.chunks_exact(profile.weights()).map(<[f32]>::to_vec);
+    let levels: Vec<_> =
+        frames().filter_map(|mut frame| Analysis::with_model(model, &mut frame).levels).collect();
+    let classes = classes::fit(&levels, model.envelope_step)?;
 
-    fn count(&self, books: &Books, counts: &mut Counts) {
-        let model = Model { classes: &self.classes, books, ..self.model.clone() };
-        let frames = self.weights.chunks_exact(model.bands.weights());
-        for (frame, &sizes) in frames.zip(self.copies.iter().cycle()) {
-            let mut analysis = Analysis::with_model(&model, frame);
-            for &size in sizes {
-                let bytes = &mut [0; MAX_BYTES][..size];
-                analysis.pack(bytes);
-                parse(&model, bytes, |fields| counts.add(&model, fields))
-                    .expect("the encoder's own frames parse");
-            }
-        }
-    }
-}
-
-/// Each frame picks its cheapest codebook, and each codebook is then fitted to its frames.
-fn fit_books(corpora: &[Corpus]) -> Books {
-    let mut books = Counts::default().books();
+    // The codebooks decide how finely a frame is quantised, and so what they are next fitted to.
+    let mut tables = Counts::default().tables(&classes);
     for _ in 0..ROUNDS {
-        let mut counts = Counts::default();
-        corpora.iter().for_each(|corpus| corpus.count(&books, &mut counts));
-        books = counts.books();
+        let (model, mut counts) = (Model { tables: &tables, ..model.clone() }, Counts::default());
+        for (mut frame, &size) in frames().zip(sizes.iter().cycle()) {
+            let bytes = &mut [0; MAX_BYTES][..size];
+            Analysis::with_model(&model, &mut frame).pack(bytes);
+            parse(&model, bytes, |fields| counts.add(&model, fields))
+                .expect("the encoder's own frames parse");
+        }
+        tables = counts.tables(&classes);
     }
-    books
+    Some(tables)
+}
+
+/// Appends the weights of every whole block of `samples`.
+fn analyse(profile: Profile, samples: &[i16], weights: &mut Vec<f32>) {
+    let mut network = FastNetwork::new(profile);
+    for block in samples.windows(profile.block_samples()).step_by(profile.frame_samples()) {
+        let start = weights.len();
+        weights.resize(start + profile.weights(), 0.0);
+        network.train(block, &mut weights[start..]);
+    }
 }
 
 #[derive(Default)]
 struct Counts {
-    weights: [Histogram; BOOKS],
+    weights: Histogram,
     side: Histogram,
 }
 
 impl Counts {
     fn add(&mut self, model: &Model, fields: &Fields) {
-        self.side.add(&model.classes[fields.envelope.class].scales, &fields.envelope.coordinates);
+        self.side
+            .add(&model.tables.classes[fields.envelope.class].scales, &fields.envelope.coordinates);
         self.side.add(&[FINENESS_SCALE], &[fields.fineness - fields.forecast]);
-        let scales = &mut [0; ROOM][..fields.allocation.coded(fields.fineness)];
-        fields.allocation.scales(fields.fineness, scales);
-        self.weights[fields.book].add(scales, &fields.values);
+        let coded =
+            fields.curves.at(fields.fineness).take(fields.allocation.coded(fields.fineness));
+        let scales: Vec<_> = coded.map(|quantiser| quantiser.scale()).collect();
+        self.weights.add(&scales, fields.values);
     }
 
-    /// The priors differ in width, which sets the codebooks apart in the first round.
-    fn books(&self) -> Books {
-        let weights = from_fn(|book| self.weights[book].codebook(0.9 - 0.15 * book as f64));
-        Books::new(weights, self.side.codebook(0.75))
+    fn tables(&self, classes: &[Class; CLASSES]) -> Tables {
+        Tables {
+            weights: self.weights.codebook(),
+            side: self.side.codebook(),
+            classes: classes.clone(),
+        }
     }
 }
 
@@ -108,17 +111,18 @@ impl Counts {
 struct Histogram([[u32; SYMBOLS]; ROWS]);
 
 impl Histogram {
-    fn add(&mut self, scales: &[u8], values: &[i16]) {
-        for (&scale, value) in scales.iter().zip(values) {
-            let split = Split::at(scale);
-            self.0[split.row][split.symbol(value.unsigned_abs().into())] += 1;
+    fn add(&mut self, scales: &[u16], values: &[i16]) {
+        let cells = &mut [0; ROOM][..scales.len()];
+        classify(scales, values, cells);
+        for &mut cell in cells {
+            self.0.as_flattened_mut()[usize::from(cell)] += 1;
         }
     }
 
-    /// The prior is a Laplacian whose mean magnitude is `width` times the row's own.
-    fn codebook(&self, width: f64) -> Codebook {
-        Codebook(from_fn(|row| {
-            let mean = width * libm::exp2((row as f64 - 15.5) / 4.0);
+    /// The prior is a Laplacian of the row's own size.
+    fn codebook(&self) -> Codebook {
+        Codebook::new(from_fn(|row| {
+            let mean = 0.75 * libm::exp2((row as f64 - 15.5) / 4.0);
             let at_least = |symbol: usize| match symbol {
                 0 => 1.0,
                 SYMBOLS => 0.0,

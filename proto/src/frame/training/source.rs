@@ -2,32 +2,29 @@
 
 use super::alloc::format;
 use super::alloc::string::String;
-use crate::frame::codebook::Codebook;
-use crate::frame::model::{Books, Class};
+use crate::frame::model::{Class, Tables};
 
-pub(super) fn write(books: &Books, speech: &[Class], music: &[Class]) -> String {
-    let weights: String = books.weights.iter().map(|book| codebook(book) + ",\n").collect();
-    let [speech, music]: [String; 2] = [speech, music].map(|all| all.iter().map(class).collect());
-    let side = codebook(&books.side);
-    format!(
-        "//! Written by `gaussip-bench train`. These numbers are part of the frame format.
+const HEAD: &str =
+    "//! Written by `cargo xtask bench train`. These numbers are part of the frame format.
 
 use super::codebook::Codebook;
-use super::model::{{BOOKS, CLASSES, Class}};
+use super::model::{Class, Tables};
+";
 
-pub(super) const WEIGHT_BOOKS: [Codebook; BOOKS] = [\n{weights}];
-
-pub(super) const SIDE_BOOK: Codebook = {side};
-
-pub(super) static SPEECH_CLASSES: [Class; CLASSES] = [\n{speech}];
-
-pub(super) static MUSIC_CLASSES: [Class; CLASSES] = [\n{music}];
-"
-    )
+pub(super) fn write(speech: &Tables, music: &Tables) -> String {
+    format!("{HEAD}\n{}\n{}", profile("SPEECH", speech), profile("MUSIC", music))
 }
 
-fn codebook(book: &Codebook) -> String {
-    format!("Codebook([\n{}])", rows(&book.0))
+fn profile(name: &str, tables: &Tables) -> String {
+    let [weights, side] = [&tables.weights, &tables.side].map(|book| rows(&book.rows));
+    let classes: String = tables.classes.iter().map(class).collect();
+    format!(
+        "pub(super) static {name}: Tables = Tables {{
+weights: Codebook::new([\n{weights}]),
+side: Codebook::new([\n{side}]),
+classes: [\n{classes}] }};
+"
+    )
 }
 
 fn class(Class { mean, axes, scales }: &Class) -> String {

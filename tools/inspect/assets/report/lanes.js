@@ -3,10 +3,11 @@
 const BRIDGED_SECONDS = 0.3;
 const OUTCOME_COLOURS = ["good", "fair", "bad"];
 const HEAT = [[8, 10, 24], [38, 24, 92], [122, 40, 130], [214, 72, 96], [251, 154, 74], [253, 244, 190]];
-const PALETTE = Array.from({ length: 256 }, (_, level) => {
+const PALETTE = Uint32Array.from({ length: 256 }, (_, level) => {
   const place = (level / 256) * (HEAT.length - 1);
   const [low, high] = HEAT.slice(Math.floor(place));
-  return [...low.map((part, i) => part + (high[i] - part) * (place % 1)), 255];
+  const parts = low.map((part, i) => part + (high[i] - part) * (place % 1));
+  return new Uint32Array(Uint8Array.of(...parts, 255).buffer)[0];
 });
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
@@ -43,37 +44,54 @@ class Bins {
   }
 }
 
-function eachPacket(view, visit) {
-  const [from, to] = [view.start - view.span / 50, view.start + view.span * 1.02];
-  for (let row = 0; row < packets.time.length; row++) {
-    const time = packets.time[row];
-    if (time >= from && time <= to && packets.stream[row] === view.stream) visit(row, time);
+const rowsByStream = new Map();
+
+/** The rows of the packets that a stream's receiver got, in the order of time. */
+function rowsOf(stream) {
+  if (!rowsByStream.has(stream)) {
+    const rows = [];
+    packets.stream.forEach((number, row) => number === stream && rows.push(row));
+    rowsByStream.set(stream, rows.sort((a, b) => packets.time[a] - packets.time[b]));
   }
+  return rowsByStream.get(stream);
 }
 
-function drawSpectrogram(pen, view, height) {
-  const image = new ImageData(view.width, FFT_SIZE / 2);
-  for (let x = 0; x < view.width; x++) {
+/** Calls `visit` with the index of each of a rising series' times that is in view, or nearly. */
+function eachInView(view, length, timeAt, visit) {
+  const margin = view.span / 50;
+  const end = firstReaching(length, timeAt, view.start + view.span + margin);
+  for (let at = firstReaching(length, timeAt, view.start - margin); at < end; at++) visit(at);
+}
+
+function eachPacket(view, visit) {
+  const rows = rowsOf(view.stream);
+  const timeAt = (at) => packets.time[rows[at]];
+  eachInView(view, rows.length, timeAt, (at) => visit(rows[at], timeAt(at)));
+}
+
+function drawSpectrogram(pen, view, laneHeight) {
+  const [width, height] = [view.width, FFT_SIZE / 2];
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let x = 0; x < width; x++) {
     const seconds = soundTimeAt(view.time(x + 0.5));
-    const levels = seconds === undefined ? new Float32Array(image.height) : spectrumAt(seconds);
-    for (let bin = 0; bin < image.height; bin++) {
-      const at = 4 * ((image.height - 1 - bin) * view.width + x);
-      const shade = PALETTE[Math.floor(levels[bin] * 255)];
-      for (let part = 0; part < 4; part++) image.data[at + part] = shade[part];
+    const levels = seconds === undefined ? new Float32Array(height) : spectrumAt(seconds);
+    for (let bin = 0; bin < height; bin++) {
+      pixels[(height - 1 - bin) * width + x] = PALETTE[Math.floor(levels[bin] * 255)];
     }
   }
-  const picture = new OffscreenCanvas(image.width, image.height);
+  const picture = new OffscreenCanvas(width, height);
   picture.getContext("2d").putImageData(image, 0, 0);
-  pen.drawImage(picture, 0, 0, view.width, height);
+  pen.drawImage(picture, 0, 0, width, laneHeight);
   return `0 to ${sound.rate_hz / 2000} kHz`;
 }
 
 function drawOutcomes(pen, view, height) {
   const bins = new Bins(view, 2);
   const counts = OUTCOME_COLOURS.map(() => bins.array());
-  frames.time.forEach((time, frame) => {
-    const count = counts[frames.outcome[frame]];
-    if (count) count[bins.at(time)] += 1;
+  const timeAt = (frame) => frames.time[frame];
+  eachInView(view, frames.time.length, timeAt, (frame) => {
+    counts[frames.outcome[frame]][bins.at(timeAt(frame))] += 1;
   });
   const colours = OUTCOME_COLOURS.map(colour);
   for (let bin = 0; bin < bins.length; bin++) {
@@ -155,25 +173,36 @@ function drawSignal(pen, view, height) {
     const [bottom, top] = [10 * Math.floor(lowest / 10) - 10, 10 * Math.ceil(highest / 10) + 10];
     return { bottom, top, label: `${bottom} to ${top} dBm` };
   });
-  let [channel, freeFrom] = [ABSENT, 0];
-  pen.fillStyle = colour("ink");
+  const stays = [];
   eachPacket(view, (row, time) => {
-    if (packets.channel[row] === channel) return;
-    const x = channel === ABSENT ? -1 : view.x(time);
-    channel = packets.channel[row];
-    pen.fillRect(x, 0, 1, height);
-    if (x + 1 < freeFrom) return;
-    pen.fillText(`channel ${channel}`, x + 7, height - 7);
-    freeFrom = x + 75;
+    const channel = packets.channel[row];
+    if (channel !== stays.at(-1)?.channel) stays.push({ channel, x: stays.length ? view.x(time) : -1 });
+  });
+  pen.fillStyle = colour("ink");
+  stays.forEach(({ channel, x }, stay) => {
+    pen.fillRect(Math.round(x), 0, 1, height);
+    const left = Math.max(x, 0) + 7;
+    const room = (stays[stay + 1]?.x ?? view.width) - left;
+    const label = [`channel ${channel}`, `${channel}`].find((text) => pen.measureText(text).width < room);
+    if (label && channel !== ABSENT) pen.fillText(label, left, height - 7);
   });
   return scale;
 }
 
+const hasSound = (view) => sound?.stream === view.stream;
+
+/** A network has no signal strength, and one channel. */
+function hasSignal(view) {
+  const rows = rowsOf(view.stream);
+  const channel = packets.channel[rows[0]];
+  return rows.some((row) => packets.rssi[row] !== ABSENT || packets.channel[row] !== channel);
+}
+
 /** `draw` returns the lane's scale, in words. */
 const LANES = [
-  { name: "Spectrogram", height: 150, draw: drawSpectrogram, needsSound: true },
-  { name: "Frames played", height: 26, draw: drawOutcomes, needsSound: true },
+  { name: "Spectrogram", height: 150, draw: drawSpectrogram, isShown: hasSound },
+  { name: "Frames played", height: 26, draw: drawOutcomes, isShown: hasSound },
   { name: "Packets lost", height: 48, draw: drawLoss },
   { name: "Delay beyond the quickest packet", height: 40, draw: drawDelay },
-  { name: "Signal", height: 48, draw: drawSignal },
+  { name: "Signal", height: 48, draw: drawSignal, isShown: hasSignal },
 ];

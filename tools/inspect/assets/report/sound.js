@@ -53,11 +53,16 @@ function readSamples(first, count) {
   return samples;
 }
 
-/** The place in the sound, in seconds, of what was played at a time of the capture, if any was. */
-function soundTimeAt(time) {
+/** The frame that was played at a time of the capture, if any was. */
+function frameAt(time) {
   const frame = firstReaching(frames.time.length, (i) => frames.time[i], time) - 1;
-  const into = time - frames.time[frame];
-  return into < 2 * FRAME_SECONDS ? frame * FRAME_SECONDS + into : undefined;
+  return time - frames.time[frame] < 2 * FRAME_SECONDS ? frame : undefined;
+}
+
+/** The same as a place in the sound, in seconds. */
+function soundTimeAt(time) {
+  const frame = frameAt(time);
+  return frame === undefined ? frame : frame * FRAME_SECONDS + time - frames.time[frame];
 }
 
 function captureTimeAt(seconds) {
@@ -81,10 +86,10 @@ function spectrumAt(seconds) {
   const scale = 2 / FFT_SIZE / 32768;
   for (let i = 0; i < FFT_SIZE; i++) re[REVERSED[i]] = samples[i] * (1 - COSINES[i]) * scale;
   for (let half = 1; half < FFT_SIZE; half *= 2) {
-    for (let a = 0; a < FFT_SIZE; a++) {
-      if (a & half) continue;
+    const stride = (FFT_SIZE / 2 / half) | 0;
+    for (let a = 0; a < FFT_SIZE; a = (a + half + 1) & ~half) {
       const b = a + half;
-      const twiddle = ((a & (half - 1)) * FFT_SIZE) / (2 * half);
+      const twiddle = (a & (half - 1)) * stride;
       const x = re[b] * COSINES[twiddle] + im[b] * SINES[twiddle];
       const y = im[b] * COSINES[twiddle] - re[b] * SINES[twiddle];
       re[b] = re[a] - x;

@@ -2,6 +2,7 @@
 
 const CAPTION_HEIGHT = 26;
 const AXIS_HEIGHT = 24;
+const OUTCOMES = ["received", "recovered", "concealed"];
 const SHORTEST_SPAN = 0.2;
 const WHOLE_SPAN = Math.max(facts.duration_s, frames.time.at(-1) ?? 0, SHORTEST_SPAN);
 
@@ -16,7 +17,7 @@ const view = {
 };
 
 function drawTimeline() {
-  const lanes = LANES.filter((lane) => !lane.needsSound || sound?.stream === view.stream);
+  const lanes = LANES.filter((lane) => lane.isShown?.(view) ?? true);
   const height = lanes.reduce((sum, lane) => sum + CAPTION_HEIGHT + lane.height, AXIS_HEIGHT);
   view.width = Math.max(1, canvas.clientWidth);
   canvas.width = view.width * devicePixelRatio;
@@ -107,6 +108,25 @@ function followPlayer() {
   if (!player.paused) requestAnimationFrame(followPlayer);
 }
 
+/** Says what lies under the pointer: the frame played, and the next packet if it is near. */
+function showReadout(x) {
+  const [time, rows, readout] = [view.time(x), rowsOf(view.stream), byId("readout")];
+  const row = rows[firstReaching(rows.length, (at) => packets.time[rows[at]], time)];
+  const parts = [`${time.toFixed(2)} s`];
+  if (hasSound(view)) parts.push(OUTCOMES[frames.outcome[frameAt(time)]]);
+  if (packets.time[row] - time < BRIDGED_SECONDS) {
+    parts.push(
+      `packet ${packets.number[row]}`,
+      known(packets.channel[row], (channel) => `channel ${channel}`),
+      known(packets.rssi[row], (dbm) => `${dbm} dBm`),
+      known(packets.delay[row], (delay) => `${(delay / 1000).toFixed(1)} ms late`),
+    );
+  }
+  readout.textContent = parts.filter(Boolean).join(" · ");
+  readout.hidden = false;
+  readout.style.left = `${clamp(x - readout.offsetWidth / 2, 0, view.width - readout.offsetWidth)}px`;
+}
+
 function watchPointer() {
   let grip;
   canvas.onpointerdown = (event) => {
@@ -114,6 +134,7 @@ function watchPointer() {
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = (event) => {
+    showReadout(event.offsetX);
     if (!grip) return;
     grip.moved ||= Math.abs(event.offsetX - grip.x) > 3;
     if (grip.moved) show(grip.start - ((event.offsetX - grip.x) / view.width) * view.span, view.span);
@@ -123,6 +144,7 @@ function watchPointer() {
     grip = undefined;
   };
   canvas.onpointercancel = () => (grip = undefined);
+  canvas.onpointerleave = () => (byId("readout").hidden = true);
   canvas.onwheel = (event) => {
     // With all in view there is nothing to zoom out to, so the page scrolls.
     if (event.deltaY > 0 && view.span === WHOLE_SPAN) return;

@@ -5,9 +5,9 @@ use crate::summary::{ChannelStay, Loss, Peak};
 use crate::text::percent;
 
 /// Peaks are measured over this many packets: a second of a two-way call.
-const WINDOW: u64 = 100;
+pub(crate) const PEAK_PACKETS: u64 = 100;
 /// Peaks that lie closer than this are one.
-const APART: u64 = 5 * WINDOW;
+const APART: u64 = 5 * PEAK_PACKETS;
 const MAX_PEAKS: usize = 3;
 
 /// The loss in a stream of `sent` packets.
@@ -18,8 +18,8 @@ pub(super) fn measure(sent: u64, gaps: Vec<Gap>) -> Loss {
         let is_apart = |first: u64| peaks.iter().all(|(other, _)| other.abs_diff(first) >= APART);
         let windows = windows(&gaps).filter(|(gap, _)| is_apart(gap.first));
         // Of equal windows, the earliest.
-        let Some((gap, lost)) = windows.min_by_key(|&(_, lost)| WINDOW - lost) else { break };
-        let loss_percent = percent(lost, WINDOW.min(sent));
+        let Some((gap, lost)) = windows.min_by_key(|&(_, lost)| PEAK_PACKETS - lost) else { break };
+        let loss_percent = percent(lost, PEAK_PACKETS.min(sent));
         peaks.push((gap.first, Peak { time_s: gap.start_s, channel: gap.channel, loss_percent }));
     }
     Loss {
@@ -46,10 +46,10 @@ pub(super) fn divide(stays: &mut [ChannelStay], sent: u64, mut gaps: &[Gap]) {
     }
 }
 
-/// Each gap, and how many of the [`WINDOW`] packets from its start were lost.
+/// Each gap, and how many of the [`PEAK_PACKETS`] packets from its start were lost.
 fn windows(gaps: &[Gap]) -> impl Iterator<Item = (&Gap, u64)> {
     gaps.iter().enumerate().map(|(at, gap)| {
-        let end = gap.first + WINDOW;
+        let end = gap.first + PEAK_PACKETS;
         let within = gaps[at..].iter().take_while(|later| later.first < end);
         (gap, within.map(|later| later.end().min(end) - later.first).sum())
     })

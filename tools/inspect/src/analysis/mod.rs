@@ -16,6 +16,7 @@ use gaussip_mac::{Address, DataHeader, Frame, MAX_FRAME_LEN, ShortAddress, air_t
 use gaussip_node::Settings;
 
 use self::keys::KeyRing;
+pub(crate) use self::loss::PEAK_PACKETS;
 use self::pair::Pair;
 pub(crate) use self::sequence::Gap;
 pub(crate) use self::stream::LONGEST_OUTAGE;

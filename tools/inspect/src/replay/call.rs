@@ -23,6 +23,9 @@ pub(super) struct Call {
     profile: Profile,
     /// The time of the capture's first frame.
     origin: Duration,
+    /// How long the first frame waited for its copies. All are dated back by this, so that on a
+    /// timeline they line up with their packets, and a stall still takes its time.
+    first_wait: Option<Duration>,
     /// Whether the audio should start at position 0, and nothing has been given out yet.
     awaits_start: bool,
     /// The position after the last one given out.
@@ -40,6 +43,7 @@ impl Call {
             network: FastNetwork::new(profile),
             profile,
             origin,
+            first_wait: None,
             // Only slots give a frame that never came its place in time.
             awaits_start: from_start && pacing == Pacing::Slots,
             next: 0,
@@ -91,8 +95,8 @@ impl Call {
         while let Some(due) = self.receiver.poll_at().filter(|&due| due <= now)
             && let Some(played) = self.receiver.poll(&mut self.network, due, &mut frame)
         {
-            // Back to when the frame's packet was due, so that the two line up on a timeline.
-            let start = played.start.saturating_sub(self.receiver.wait().unwrap_or_default());
+            self.first_wait = self.first_wait.or(self.receiver.wait());
+            let start = played.start.saturating_sub(self.first_wait.unwrap_or_default());
             self.held
                 .push_back((Played { start: start.saturating_sub(self.origin), ..played }, frame));
             self.release(HELD_FRAMES, playback, emit)?;

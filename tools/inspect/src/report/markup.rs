@@ -71,7 +71,7 @@ fn headline(summary: &Summary) -> Vec<(&'static str, String)> {
         if missing > 0 {
             tiles.push(("Gaps recovered", share(percent(played.recovered, missing))));
         }
-        tiles.push(("Sound concealed", share(percent(played.concealed, played.frames()))));
+        tiles.push(("Sound concealed", share(played.made_up_percent())));
     }
     tiles.extend(stream.delay.iter().map(|delay| ("Jitter", format!("{:.2} ms", delay.jitter_ms))));
     tiles.extend(
@@ -119,6 +119,7 @@ fn timeline(summary: &Summary, sound_is_exact: Option<bool>) -> Markup {
             div.chart {
                 canvas #timeline tabindex="0" role="img" aria-label="Loss, delay and signal" {}
                 div #cursor hidden {}
+                div #readout hidden {}
             }
             @if sound_is_exact.is_some() {
                 div.bar {

@@ -2,19 +2,16 @@
 
 use gaussip_mac::TICK;
 
-use super::{ChannelStay, Finding, Handshake, Level, Playback, Progress, Stream, Summary};
-use crate::analysis::MAX_PAIRS;
+use super::{ChannelStay, Finding, Handshake, Level, Loss, Playback, Progress, Stream, Summary};
+use crate::analysis::{MAX_PAIRS, PEAK_PACKETS};
 use crate::capture::Ending;
 use crate::text::{counted, percent, share};
 
 /// Loss that the copies mostly hide, and loss that they cannot.
 const NOTABLE_LOSS_PERCENT: f64 = 2.0;
 const HEAVY_LOSS_PERCENT: f64 = 30.0;
-/// A peak is worth naming from this height, and this far above the stream's mean.
+/// A peak is worth naming from this height.
 const PEAK_PERCENT: f64 = 10.0;
-const PEAK_RATIO: f64 = 1.5;
-/// About how long a stretch a peak is measured over.
-const PEAK_S: f64 = 1.0;
 /// Bursts this much longer than independent losses would make them.
 const BURSTY_RATIO: f64 = 1.5;
 const AUDIBLE_CONCEALMENT_PERCENT: f64 = 1.0;
@@ -211,11 +208,12 @@ impl Findings {
     }
 
     fn peaks(&mut self, stream: &Stream) {
-        let least = PEAK_PERCENT.max(PEAK_RATIO * stream.loss.loss_percent);
+        let least = PEAK_PERCENT.max(highest_by_chance(&stream.loss));
         // A silence has its own finding.
+        let peak_s = TICK.as_secs_f64() * PEAK_PACKETS as f64;
         let is_silence = |time_s: f64| {
             let mut silences = stream.silences.iter();
-            silences.any(|s| (s.time_s - PEAK_S..s.time_s + s.duration_s).contains(&time_s))
+            silences.any(|s| (s.time_s - peak_s..s.time_s + s.duration_s).contains(&time_s))
         };
         let peaks = stream.loss.peaks.iter();
         for peak in peaks.filter(|peak| peak.loss_percent >= least && !is_silence(peak.time_s)) {
@@ -328,8 +326,7 @@ impl Findings {
     }
 
     fn playback(&mut self, playback: &Playback, stream: &Stream) {
-        let made_up = playback.concealed + playback.stalled;
-        let portion = percent(made_up, playback.frames() + playback.stalled);
+        let (made_up, portion) = (playback.made_up(), playback.made_up_percent());
         let level = match portion {
             ..AUDIBLE_CONCEALMENT_PERCENT => Level::Note,
             ..BAD_CONCEALMENT_PERCENT => Level::Warning,
@@ -364,6 +361,14 @@ impl Findings {
             self.add(Level::Warning, text);
         }
     }
+}
+
+/// The peak, in percent, that steady and independent loss seldom reaches. The highest of `n` normal
+/// values lies near `sqrt(2 ln n)` deviations; two more allow for the skew and the sliding window.
+fn highest_by_chance(loss: &Loss) -> f64 {
+    let (mean, window) = (loss.loss_percent, PEAK_PACKETS as f64);
+    let windows = (loss.packets as f64 / window).max(1.0);
+    mean + (mean * (100.0 - mean) / window).sqrt() * ((2.0 * windows.ln()).sqrt() + 2.0)
 }
 
 fn loss_level(loss_percent: f64) -> Level {

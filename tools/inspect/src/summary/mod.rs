@@ -14,7 +14,7 @@ use crate::Error;
 use crate::analysis::Gap;
 use crate::capture::{Direction, FileInfo};
 use crate::replay::StreamChoice;
-use crate::text::{as_optional_text, as_text};
+use crate::text::{as_optional_text, as_text, percent};
 
 /// The figures and findings of a capture. It displays as the terminal's summary.
 #[derive(Debug, Default, Serialize)]
@@ -315,8 +315,13 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    pub(crate) fn frames(&self) -> u64 {
-        self.received + self.recovered + self.concealed
+    /// Frames whose sound came from no packet.
+    pub(crate) fn made_up(&self) -> u64 {
+        self.concealed + self.stalled
+    }
+
+    pub(crate) fn made_up_percent(&self) -> f64 {
+        percent(self.made_up(), self.received + self.recovered + self.made_up())
     }
 }
 

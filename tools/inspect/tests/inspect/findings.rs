@@ -66,6 +66,15 @@ fn loss_that_follows_the_call_is_not_blamed_on_a_channel() {
 }
 
 #[test]
+fn steady_random_loss_has_no_peak() {
+    for (seed, loss) in (0..).zip([0.03, 0.1, 0.2, 0.4]) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let text = run(&long_stream(|_, _| random.f32() > loss), None).text;
+        assert!(!text.contains("loss rose"), "seed {seed}: {text}");
+    }
+}
+
+#[test]
 fn an_outage_a_weak_signal_and_damage_are_named() {
     let capture = long_stream(|counter, frame| {
         frame.sighting.rssi_dbm = Some(-91.0);

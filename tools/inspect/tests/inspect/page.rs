@@ -1,11 +1,13 @@
 //! The report page, used as a person would use it.
 
+use std::time::Duration;
+
 use gaussip_inspect::{Report, inspect};
 use serde_json::{Value, json};
 
 use crate::bad_input::{HOSTILE, hostile_capture};
 use crate::browser::Browser;
-use crate::support::{CAPTURE, KEYS, frames, options, run};
+use crate::support::{CAPTURE, Frame, KEYS, frames, options, run, write};
 
 fn page(name: &str, capture: &[u8], keys: Option<&str>) -> String {
     let mut report = Report::default();
@@ -22,6 +24,9 @@ fn the_page_works_in_chromium() {
     the_table_filters(&mut browser);
     the_timeline_zooms_and_leads_the_table(&mut browser);
     the_player_holds_the_audio(&mut browser);
+
+    browser.open(&page("stalled.pcapng", &stalled_call(), Some(KEYS)));
+    a_stall_takes_its_time(&mut browser);
 
     browser.open(&page("sealed.pcapng", CAPTURE, None));
     assert_eq!(browser.evaluate("$('#player')"), Value::Null);
@@ -45,6 +50,22 @@ fn the_timeline_shows_each_outcome(browser: &mut Browser) {
     assert_eq!(missing, json!([]));
 }
 
+/// The sample call on a network that holds its packets from 0.6 to 0.9 s.
+fn stalled_call() -> Vec<u8> {
+    let mut frames = frames();
+    let [from, to] = [600, 900].map(|ms| frames[0].sighting.end + Duration::from_millis(ms));
+    for Frame { sighting, .. } in &mut frames {
+        sighting.rssi_dbm = None;
+        sighting.end = if sighting.end > from { sighting.end.max(to) } else { sighting.end };
+    }
+    write(&frames)
+}
+
+fn a_stall_takes_its_time(browser: &mut Browser) {
+    browser.mouse("#timeline", json!({ "type": "mouseMoved" }));
+    browser.wait_for("/^0.[78]. s · concealed/.test($('#readout').innerText)");
+}
+
 fn the_table_filters(browser: &mut Browser) {
     assert_eq!(
         browser.evaluate("$('#page').textContent"),
@@ -64,6 +85,8 @@ fn the_timeline_zooms_and_leads_the_table(browser: &mut Browser) {
     let whole = browser.evaluate(range)[2].as_f64().unwrap();
     browser.mouse("#timeline", json!({ "type": "mouseWheel", "deltaX": 0, "deltaY": -600 }));
     browser.wait_for(&format!("{range}[0] > {whole} / 4"));
+    browser.mouse("#timeline", json!({ "type": "mouseMoved" }));
+    browser.wait_for("/ s · \\w+ · packet \\d+ · channel/.test($('#readout').innerText)");
     browser.click("#timeline");
     let time = browser.evaluate("Number($('#packets tbody tr').cells[1].textContent)");
     assert!((time.as_f64().unwrap() - whole / 2.0).abs() < 0.03, "{time} of {whole}");

@@ -45,7 +45,7 @@ impl Circle {
     }
 
     /// The time that sound takes to cross the radius.
-    pub(crate) fn radius_samples(self) -> f32 {
+    pub(crate) const fn radius_samples(self) -> f32 {
         self.radius_mm / SOUND_MM_PER_S * RATE_HZ as f32
     }
 

@@ -35,7 +35,7 @@ mod paper;
 mod steered;
 
 pub use direction::Direction;
-pub use focus::{Choice, Focus};
+pub use focus::{Choice, ChoiceError, Focus};
 pub use health::{Fault, Health};
 pub use layout::{Circle, Layout, LayoutError, Order};
 pub use paper::{Chip, Paper, Sources, Weights};
@@ -67,4 +67,12 @@ pub trait Separator {
 
     /// The talkers that have been found so far.
     fn directions(&self) -> Directions;
+}
+
+/// One sample of each channel. What is not a number, or is 60 dB over full scale, counts as zero,
+/// so that no power overflows.
+#[inline(always)]
+fn sane(channels: [f32; CHANNELS]) -> wide::f32x4 {
+    let levels = wide::f32x4::from_array(channels);
+    levels & levels.abs().simd_le(wide::f32x4::splat(1_000.0))
 }

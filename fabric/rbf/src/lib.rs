@@ -19,3 +19,9 @@ pub use fixed::FixedPoint;
 pub use network::Network;
 pub use profile::{ClassicShape, MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Profile, ShapeError};
 pub use window::window_rise;
+
+/// The FFT under [`FastNetwork`], which the microphone array also uses.
+pub mod fourier {
+    pub use crate::fast::fft::{Fft, Quad};
+    pub use crate::math::cos_sin;
+}

@@ -25,7 +25,7 @@ pub(crate) const fn sqrt(x: f64) -> f64 {
 }
 
 /// The cosine and sine of an angle of at most one turn either way.
-pub(crate) const fn cos_sin(turns: f64) -> (f64, f64) {
+pub const fn cos_sin(turns: f64) -> (f64, f64) {
     let (mut cos, mut sin, mut n) = (1.0, 0.0, SERIES_TERMS);
     while n > 0 {
         let x = turns * TAU / n as f64;

@@ -5,25 +5,29 @@
 //! the spare is the difference between the two pairs, which holds almost no sound, but as much
 //! noise as a gradient. In ambisonics it is the z gradient.
 
+use core::f32::consts::FRAC_1_SQRT_2;
+
+use gaussip_rbf::fourier::cos_sin;
 use wide::f32x4;
 
+use super::algebra::Complex;
 use super::calibration::Calibration;
-use super::complex::Complex;
-use super::transform::BINS;
+use super::transform::{Spectra, omegas};
 use crate::{CHANNELS, FRAME_SAMPLES, Frame, Layout};
 
+pub(super) const LANES: usize = 4;
 /// How far the pressure lane lags the input.
 pub(super) const LAG_SAMPLES: usize = 1;
 
 /// The pole of the high-pass that removes each channel's offset: 40 Hz.
 const OFFSET_POLE: f32 = 0.984;
-/// The pole of the integrator, which must leak: 130 Hz.
-const INTEGRATOR_POLE: f32 = 0.95;
+/// The pole of the integrator, which must leak: 50 Hz.
+const INTEGRATOR_POLE: f32 = 0.98;
 /// Far below hearing. Added with alternating sign, it keeps silence from decaying into
 /// subnormal numbers, which are slow.
 const DITHER: [f32; CHANNELS] = [1e-10, 2e-10, 4e-10, 8e-10];
-/// Levels beyond this, 60 dB over full scale, are clipped so that no power overflows.
-const LOUDEST: f32 = 1_000.0;
+/// Beyond this phase across the radius, in radians, differences are no gradients at all.
+const MAX_PHASE: f32 = 1.5;
 
 pub(super) struct Field {
     layout: Layout,
@@ -35,7 +39,7 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub(super) fn new(layout: Layout) -> Self {
+    pub(super) const fn new(layout: Layout) -> Self {
         Self {
             layout,
             calibration: Calibration::new(),
@@ -48,14 +52,12 @@ impl Field {
     pub(super) fn process(&mut self, frame: &Frame, field: &mut [f32x4; FRAME_SAMPLES]) {
         let mut dither = f32x4::from_array(DITHER);
         for (&channels, out) in frame.iter().zip(field.iter_mut()) {
-            let sorted = f32x4::from_array(match self.layout {
+            let sorted = crate::sane(match self.layout {
                 Layout::Circle(circle) => circle.sort(channels),
                 Layout::Ambix => [0, 3, 1, 2].map(|channel| channels[channel]),
             });
             dither = -dither;
-            // The mask also clears what is not a number.
-            let sane = sorted & sorted.abs().simd_le(f32x4::splat(LOUDEST));
-            *out = sane + dither - self.offset;
+            *out = sorted + dither - self.offset;
             self.offset += *out * (1.0 - OFFSET_POLE);
         }
         match self.layout {
@@ -69,10 +71,27 @@ impl Field {
         }
     }
 
+    /// Gives the gradients the pressure's response, in spectra of `GROUPS` groups.
+    pub(super) fn equalise<const GROUPS: usize>(&self, spectra: &mut Spectra) {
+        let Layout::Circle(circle) = self.layout else { return };
+        let radius = circle.radius_samples();
+        for (group, &filters) in const { &filter_ratios::<GROUPS>() }.iter().enumerate() {
+            // Averaging over the circle dulls the pressure more than it does the gradients.
+            let phase = (omegas(group, GROUPS) * radius).fast_min(f32x4::splat(MAX_PHASE));
+            let gain = filters * (1.0 - phase * phase * 0.125);
+            spectra[1..].iter_mut().for_each(|lane| lane[group] = lane[group].times(gain));
+        }
+    }
+
+    /// Whether the last frame was sound, rather than the microphones' own noise, wind or a knock.
+    pub(super) fn is_sound(&self) -> bool {
+        self.layout == Layout::Ambix || self.calibration.is_sound
+    }
+
     /// Improves the calibration from the spectrum of what [`process`](Self::process) gave.
-    pub(super) fn calibrate(&mut self, spectrum: &[Complex; BINS]) {
+    pub(super) fn calibrate(&mut self, spectra: &Spectra) {
         if let Layout::Circle(circle) = self.layout {
-            self.calibration.match_phases(spectrum, circle.radius_samples());
+            self.calibration.match_phases(spectra, circle.radius_samples());
         }
     }
 
@@ -80,15 +99,9 @@ impl Field {
         // The pressure is differenced, and the gradients are interpolated to the same instant.
         let tap = |pressure: f32, gradient: f32| {
             let gradient = gradient / (24.0 * 2.0 * radius);
-            f32x4::from_array([
-                pressure / 4.0,
-                gradient,
-                gradient,
-                gradient * core::f32::consts::FRAC_1_SQRT_2,
-            ])
+            f32x4::from_array([pressure / 4.0, gradient, gradient, gradient * FRAC_1_SQRT_2])
         };
         let taps = [tap(0.0, -1.0), tap(1.0, 13.0), tap(-1.0, 13.0), tap(0.0, -1.0)];
-        let pole = INTEGRATOR_POLE;
         for sample in samples {
             let [east, west, north, south] = sample.to_array();
             let (x, y) = (east + west, north + south);
@@ -96,21 +109,25 @@ impl Field {
             let [a, b, c] = self.past;
             let slope = now * taps[0] + a * taps[1] + b * taps[2] + c * taps[3];
             self.past = [now, a, b];
-            self.integral = self.integral * pole + slope;
+            self.integral = self.integral * INTEGRATOR_POLE + slope;
             *sample = self.integral;
         }
     }
 }
 
-/// The factor that gives the gradients the pressure's response at `omega` radians a sample.
-pub(super) fn gradient_equaliser(layout: Layout, omega: f32) -> f32 {
+/// In each bin, the response of the pressure's difference over that of the gradients' interpolator
+/// and an ideal derivative.
+const fn filter_ratios<const GROUPS: usize>() -> [f32x4; GROUPS] {
     /// 7 kHz. The interpolator has a zero at 8 kHz, which is not worth undoing.
-    const HIGHEST: f32 = 2.75;
-    let Layout::Circle(circle) = layout else { return 1.0 };
-    let omega = omega.clamp(0.01, HIGHEST);
-    let difference = 2.0 * libm::sinf(omega / 2.0) / omega;
-    let interpolator = (13.0 * libm::cosf(omega / 2.0) - libm::cosf(1.5 * omega)) / 12.0;
-    // Averaging over the circle dulls the pressure more than it does the gradients.
-    let phase = (omega * circle.radius_samples()).min(1.5);
-    difference / interpolator * (1.0 - phase * phase / 8.0)
+    const HIGHEST_TURNS: f64 = 0.4375;
+    let (mut ratios, mut bin) = ([f32x4::ZERO; GROUPS], 0);
+    while bin < 4 * GROUPS {
+        let turns = ((bin as f64 + 0.5) / (8 * GROUPS) as f64).min(HIGHEST_TURNS);
+        let (cos, sin) = cos_sin(turns / 2.0);
+        let difference = sin / (core::f64::consts::PI * turns);
+        let interpolator = (13.0 * cos - cos_sin(1.5 * turns).0) / 12.0;
+        ratios[bin / 4].as_mut_array()[bin % 4] = (difference / interpolator) as f32;
+        bin += 1;
+    }
+    ratios
 }

@@ -1,8 +1,8 @@
 //! Separation in each frequency band, steered by a histogram of bearings.
 
+mod algebra;
+mod bank;
 mod calibration;
-mod complex;
-mod fft;
 mod field;
 mod histogram;
 mod shape;
@@ -11,45 +11,52 @@ mod transform;
 mod votes;
 mod wiener;
 
+use gaussip_rbf::fourier::Quad;
 use wide::f32x4;
 
-use self::complex::Complex;
 use self::field::Field;
 use self::tracker::Tracker;
-use self::transform::{BINS, SHORT_BINS, Transform};
+use self::transform::{GROUPS, SHORT_GROUPS, Spectra, Transform};
 use self::votes::Voters;
 use self::wiener::Wiener;
 use crate::{Directions, FRAME_SAMPLES, Frame, Layout, MAX_TALKERS, Separator, Voices};
 
 /// Finds the talkers and puts each on an output of its own, in the order in which they are found.
 ///
-/// Until one is found, the first output carries all the sound. It takes about 150 KB.
+/// Until one is found, the first output carries all the sound. It takes about 90 kB.
 pub struct Steered {
     field: Field,
     transform: Transform,
     voters: Voters,
     tracker: Tracker,
     wiener: Wiener,
-    spectrum: [Complex; BINS],
+    spectra: Spectra,
 }
 
 impl Steered {
     /// A separator for up to `talkers`, which is brought within 1 to [`MAX_TALKERS`].
     ///
     /// Once all are found, a voice from a new place takes the output of one who has fallen silent.
-    pub fn new(layout: Layout, talkers: usize) -> Self {
-        Self::anchored(layout, talkers, None)
-    }
-
-    /// Like `new`, but the first output stays with the talker near `anchor_deg`.
-    pub(crate) fn anchored(layout: Layout, talkers: usize, anchor_deg: Option<f32>) -> Self {
+    pub const fn new(layout: Layout, talkers: usize) -> Self {
         Self {
             field: Field::new(layout),
             transform: Transform::new(),
             voters: Voters::new(layout),
-            tracker: Tracker::new(layout, talkers.clamp(1, MAX_TALKERS), anchor_deg),
+            tracker: Tracker::new(layout, talkers),
             wiener: Wiener::new(layout),
-            spectrum: [Complex::ZERO; _],
+            spectra: [[Quad::ZERO; _]; _],
+        }
+    }
+
+    /// Starts again in place, with every output. The first stays with the talker near `anchor_deg`.
+    pub(crate) fn restart(&mut self, layout: Layout, anchor_deg: Option<f32>) {
+        self.field = Field::new(layout);
+        self.transform.clear();
+        self.voters = Voters::new(layout);
+        self.tracker = Tracker::new(layout, MAX_TALKERS);
+        self.wiener.restart(layout);
+        if let Some(bearing_deg) = anchor_deg {
+            self.tracker.anchor(bearing_deg);
         }
     }
 }
@@ -60,14 +67,21 @@ impl Separator for Steered {
     }
 
     fn process(&mut self, frame: &Frame, voices: &mut Voices) {
-        let (mut field, mut short) = ([f32x4::ZERO; _], [Complex::ZERO; SHORT_BINS]);
+        let mut field = [f32x4::ZERO; _];
         self.field.process(frame, &mut field);
-        self.transform.analyse(&field, &mut self.spectrum, &mut short);
-        self.field.calibrate(&self.spectrum);
-        self.voters.poll(&short, |vote| self.tracker.count(vote));
+        self.transform.push(&field);
+
+        self.transform.analyse_short(&mut self.spectra);
+        self.field.equalise::<SHORT_GROUPS>(&mut self.spectra);
+        self.voters.poll(&self.spectra, |vote| self.tracker.count(vote));
         self.tracker.end_frame();
-        self.wiener.separate(self.tracker.directions(), &mut self.spectrum);
-        self.transform.synthesise(&mut self.spectrum, voices);
+
+        self.transform.analyse_long(&mut self.spectra);
+        self.field.equalise::<GROUPS>(&mut self.spectra);
+        self.field.calibrate(&self.spectra);
+        let directions = self.directions();
+        self.wiener.separate(&directions, self.field.is_sound(), &mut self.spectra);
+        self.transform.synthesise(&self.spectra[..directions.len().max(1)], voices);
     }
 
     fn directions(&self) -> Directions {

@@ -4,12 +4,13 @@
 //! ways at once. It climbs the likelihood of the field, which sharpens nulls in a dry room. It
 //! also averages the field wherever its talker dominates, which holds up better in a live one.
 
+use gaussip_rbf::fourier::Quad;
 use wide::f32x4;
 
-use super::complex::{Complex, Hermitian, Vector};
+use super::algebra::{Hermitian, Vector};
 
 /// Diffuse over direct sound, before anything is learnt.
-const DIFFUSE: f32 = 0.3;
+const DIFFUSE: f32 = 0.15;
 /// The prior counts as this many frames.
 const PRIOR_FRAMES: f32 = 10.0;
 /// What is learnt fades over 10 s.
@@ -17,13 +18,18 @@ const MEMORY: f32 = 0.999;
 /// The length of a likelihood step, in frames. Below [`PRIOR_FRAMES`] a shape stays positive.
 const STRIDE: f32 = 3.0;
 /// How strongly a frame that the model did not expect is discounted.
-const SURPRISE: f32 = 0.3;
+const SURPRISE: f32 = 0.25;
+/// What a frame adds to the evidence, for each of the three dimensions that its talker fills.
+const CLIMB: f32 = 0.333;
+/// The weight of averaging, in frames, for each unit of blur. An average takes in some of the other
+/// talkers, which a dry room's sharp shapes cannot afford.
+const AVERAGING: f32 = 3.5;
 /// The trace of a plane wave of unit pressure, at which shapes are held.
 const TRACE: f32 = 2.0;
 /// Keeps parts of a shape from fading into subnormal numbers.
 const TRICKLE: f32 = 1e-12;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Shape {
     matrix: Hermitian,
     /// The weight of what has been learnt, in frames.
@@ -40,15 +46,25 @@ pub(super) struct Lesson {
     pub(super) clarity: f32x4,
 }
 
-/// The shape expected of a talker with these direction cosines.
-pub(super) fn prior([x, y]: [f32; 2]) -> Hermitian {
-    let wave = [1.0, x, y].map(|part| Complex { re: part.into(), im: TRICKLE.into() });
-    let d = DIFFUSE;
-    let sum = Hermitian::outer(&wave) + Hermitian::diagonal(d.into(), (d / 3.0).into());
+/// The field of a plane wave of unit pressure with these direction cosines.
+pub(super) fn plane_wave([x, y]: [f32; 2]) -> Vector {
+    [1.0, x, y].map(|part| Quad { re: part.into(), im: TRICKLE.into() })
+}
+
+/// The covariance of sound that comes from everywhere, with this power of pressure.
+pub(super) fn diffuse(power: f32) -> Hermitian {
+    Hermitian::diagonal(power.into(), (power / 3.0).into())
+}
+
+/// The shape expected of a talker whose direct sound is `wave`.
+pub(super) fn prior(wave: &Vector) -> Hermitian {
+    let sum = Hermitian::outer(wave) + diffuse(DIFFUSE);
     sum * (TRACE / sum.trace())
 }
 
 impl Shape {
+    pub(super) const ZERO: Self = Self { matrix: Hermitian::ZERO, evidence: f32x4::ZERO };
+
     #[inline(always)]
     pub(super) fn matrix(&self) -> &Hermitian {
         &self.matrix
@@ -72,8 +88,11 @@ impl Shape {
     ) {
         let (found, expected) = (Hermitian::outer(image), self.matrix.around(&lesson.inverse));
         let rate = power * lesson.clarity / (found.trace() * power * SURPRISE + 1.0);
-        let climbed = rate * self.matrix.dot(&lesson.inverse) * (1.0 / 3.0);
-        let averaged = share * share + TRICKLE;
+        let climbed = rate * self.matrix.dot(&lesson.inverse) * CLIMB;
+        // Zero for a plane wave, and two thirds where sound is alike from everywhere.
+        let blur =
+            (1.0 - self.matrix.dot(&self.matrix) * (1.0 / (TRACE * TRACE))).fast_max(f32x4::ZERO);
+        let averaged = share * share * blur * AVERAGING + TRICKLE;
 
         let sum = self.matrix * ((self.evidence + PRIOR_FRAMES) * MEMORY + climbed)
             + *prior * f32x4::splat(PRIOR_FRAMES * (1.0 - MEMORY))

@@ -21,6 +21,13 @@ const APART_DEG: f32 = 25.0;
 const STEP_DEG: f32 = 8.0;
 /// A seat is given up only to a peak with this many times its recent votes.
 const TAKEOVER: f32 = 3.0;
+/// A seat with fewer recent votes is silent.
+const HEARD: f32 = 6.0;
+/// A talker steps to a nearby peak that has this many times its own recent votes.
+const STEP_LEAD: f32 = 2.0;
+/// A peak is a talker with this many recent votes, and this share of the busiest seat's.
+const FOUND: f32 = 12.0;
+const FOUND_SHARE: f32 = 0.1;
 
 pub(super) struct Tracker {
     layout: Layout,
@@ -41,17 +48,22 @@ struct Seat {
 }
 
 impl Tracker {
-    pub(super) fn new(layout: Layout, capacity: usize, anchor_deg: Option<f32>) -> Self {
-        let anchored = anchor_deg.map(|bearing_deg| Direction { bearing_deg, elevation_deg: 0.0 });
+    pub(super) const fn new(layout: Layout, capacity: usize) -> Self {
         Self {
             layout,
             recent: Histogram::EMPTY,
             lasting: Histogram::EMPTY,
-            seats: anchored.map(Seat::new).into_iter().collect(),
+            seats: Vec::new(),
             capacity,
-            anchor_deg,
+            anchor_deg: None,
             frames_to_review: REVIEW_FRAMES,
         }
+    }
+
+    /// Gives the first seat, for good, to whoever is near `bearing_deg`.
+    pub(super) fn anchor(&mut self, bearing_deg: f32) {
+        self.anchor_deg = Some(bearing_deg);
+        self.seats = Vec::from_array([Seat::new(Direction { bearing_deg, elevation_deg: 0.0 })]);
     }
 
     pub(super) fn directions(&self) -> impl ExactSizeIterator<Item = Direction> {
@@ -85,7 +97,7 @@ impl Tracker {
     fn refine(&mut self) {
         for seat in 0..self.seats.len() {
             let peak = self.lasting.climb(self.seats[seat].direction.bearing_deg);
-            let is_heard = self.recent_votes(seat) >= 6.0;
+            let is_heard = self.recent_votes(seat) >= HEARD;
             if is_heard && self.may_sit(seat, peak.bearing_deg) {
                 self.seats[seat].direction = self.direction(peak);
             }
@@ -107,11 +119,11 @@ impl Tracker {
         let is_unexplained = |peak: &Cluster| match self.nearest(peak.bearing_deg) {
             Some((_, degrees)) if degrees < STEP_DEG => false,
             Some((seat, degrees)) if degrees < APART_DEG => {
-                peak.votes > 2.0 * self.recent_votes(seat)
+                peak.votes > STEP_LEAD * self.recent_votes(seat)
             }
             _ => true,
         };
-        let peaks = self.recent.peaks(12.0f32.max(0.1 * loudest));
+        let peaks = self.recent.peaks(FOUND.max(FOUND_SHARE * loudest));
         peaks.filter(is_unexplained).max_by(|a, b| a.votes.total_cmp(&b.votes))
     }
 
@@ -130,7 +142,9 @@ impl Tracker {
                     self.seats[seat].direction = direction;
                 }
             }
-            _ if self.seats.len() < self.capacity => self.seats.extend([Seat::new(direction)]),
+            _ if self.seats.len() < self.capacity.clamp(1, MAX_TALKERS) => {
+                self.seats.extend([Seat::new(direction)])
+            }
             _ => self.take_over(direction, peak.votes),
         }
     }

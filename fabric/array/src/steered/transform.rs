@@ -2,95 +2,135 @@
 //!
 //! The long analysis window rises slowly and falls within one frame, and only its last two frames
 //! are synthesised. So it resolves a room's echoes, yet the delay is that of a 20 ms window.
+//!
+//! Samples and bins come in groups of four.
 
 use core::array::from_fn;
-use core::f32::consts::FRAC_PI_2;
 
+use gaussip_rbf::fourier::{Quad, cos_sin};
 use wide::f32x4;
 
-use super::complex::Complex;
-use super::fft::{Fft, MAX_POINTS};
-use super::field;
-use crate::{FRAME_SAMPLES, Voices};
+use super::bank::Bank;
+use super::field::{self, LANES};
+use crate::{FRAME_SAMPLES, MAX_TALKERS, Voices};
 
-/// Bins of the long spectrum, on which talkers are separated.
-pub(super) const BINS: usize = MAX_POINTS;
-/// Bins of the short spectrum, in which an onset is over before its echoes arrive.
-pub(super) const SHORT_BINS: usize = 128;
+/// Groups in the long spectrum, of 60 ms, on which talkers are separated.
+pub(super) const GROUPS: usize = 120;
+/// Groups in the short spectrum, in which an onset is over before its echoes arrive.
+pub(super) const SHORT_GROUPS: usize = 40;
 
-const LONG_SAMPLES: usize = 2 * BINS;
-const SHORT_SAMPLES: usize = 2 * SHORT_BINS;
+const LONG_SAMPLES: usize = 8 * GROUPS;
+const SHORT_SAMPLES: usize = 8 * SHORT_GROUPS;
+/// The newest part of the short signal, which its window covers.
+const ONSET_SAMPLES: usize = 256;
 /// Samples over which frames fade into each other. With the field's lag they make one frame.
 const OVERLAP: usize = FRAME_SAMPLES - field::LAG_SAMPLES;
-const SYNTHESISED: usize = FRAME_SAMPLES + OVERLAP;
+const FRAME_GROUPS: usize = FRAME_SAMPLES / 4;
+
+static LONG: Bank<{ GROUPS / 2 }> = Bank::new();
+static SHORT: Bank<{ SHORT_GROUPS / 2 }> = Bank::new();
+static WINDOWS: Windows = Windows::new();
+
+/// Room for a spectrum of each lane of the field, and later of each talker.
+pub(super) type Spectra = [[Quad; GROUPS]; LANES];
 
 pub(super) struct Transform {
-    fft: Fft,
-    long_window: [f32; LONG_SAMPLES],
-    short_window: [f32; SHORT_SAMPLES],
-    synthesis_window: [f32; SYNTHESISED],
     /// Oldest first.
-    history: [f32x4; LONG_SAMPLES],
-    points: [Complex; BINS],
-    fading: [f32x4; FRAME_SAMPLES],
+    history: [[f32x4; LONG_SAMPLES / 4]; LANES],
+    fading: [[f32; OVERLAP]; MAX_TALKERS],
 }
 
 impl Transform {
-    pub(super) fn new() -> Self {
-        let fall = |n, length| rise(length - 1 - n, OVERLAP);
-        let long = |n| rise(n, LONG_SAMPLES - OVERLAP) * fall(n, LONG_SAMPLES);
-        let short = |n| rise(n, SHORT_BINS) * rise(SHORT_SAMPLES - 1 - n, SHORT_BINS);
-        let both = |n| rise(n, OVERLAP) * fall(n, SYNTHESISED);
-        let synthesis = |n| both(n) * both(n) / long(LONG_SAMPLES - SYNTHESISED + n) / BINS as f32;
-        Self {
-            fft: Fft::new(),
-            long_window: from_fn(long),
-            short_window: from_fn(|n| short(n) * short(n)),
-            synthesis_window: from_fn(synthesis),
-            history: [f32x4::ZERO; _],
-            points: [Complex::ZERO; _],
-            fading: [f32x4::ZERO; _],
-        }
+    pub(super) const fn new() -> Self {
+        Self { history: [[f32x4::ZERO; _]; _], fading: [[0.0; _]; _] }
     }
 
-    /// Takes a frame of the field, and gives the spectra that end with it.
-    pub(super) fn analyse(
-        &mut self,
-        frame: &[f32x4; FRAME_SAMPLES],
-        long: &mut [Complex; BINS],
-        short: &mut [Complex; SHORT_BINS],
-    ) {
-        self.history.copy_within(FRAME_SAMPLES.., 0);
-        self.history[LONG_SAMPLES - FRAME_SAMPLES..].copy_from_slice(frame);
-        let newest = &self.history[LONG_SAMPLES - SHORT_SAMPLES..];
-        self.fft.forward(|point| windowed(&self.history, &self.long_window, point), long);
-        self.fft.forward(|point| windowed(newest, &self.short_window, point), short);
+    pub(super) fn clear(&mut self) {
+        self.history.as_flattened_mut().fill(f32x4::ZERO);
+        self.fading = [[0.0; _]; _];
     }
 
-    /// Uses up a long spectrum with a talker in each lane, and gives the frame that it completes.
-    pub(super) fn synthesise(&mut self, spectrum: &mut [Complex; BINS], voices: &mut Voices) {
-        self.fft.backward(spectrum, &mut self.points);
-        let sample = |n: usize| {
-            let place = LONG_SAMPLES - SYNTHESISED + n;
-            let point = self.points[place / 2];
-            (if place.is_multiple_of(2) { point.re } else { -point.im }) * self.synthesis_window[n]
-        };
-        for (n, fading) in self.fading.iter_mut().enumerate() {
-            for (voice, level) in voices.iter_mut().zip((*fading + sample(n)).to_array()) {
-                voice[n] = level;
+    /// Takes a frame of the field.
+    pub(super) fn push(&mut self, frame: &[f32x4; FRAME_SAMPLES]) {
+        self.history.iter_mut().for_each(|lane| lane.copy_within(FRAME_GROUPS.., 0));
+        for (group, &samples) in ((LONG_SAMPLES - FRAME_SAMPLES) / 4..).zip(frame.as_chunks().0) {
+            for (lane, levels) in self.history.iter_mut().zip(f32x4::transpose(samples)) {
+                lane[group] = levels;
             }
-            *fading = if n < OVERLAP { sample(FRAME_SAMPLES + n) } else { f32x4::ZERO };
         }
     }
+
+    /// Puts the short spectra that end with the last frame at the start of `spectra`.
+    pub(super) fn analyse_short(&self, spectra: &mut Spectra) {
+        for (lane, spectrum) in self.history.iter().zip(spectra) {
+            let newest = &lane[(LONG_SAMPLES - SHORT_SAMPLES) / 4..];
+            SHORT.analyse(|group| newest[group] * WINDOWS.short[group], spectrum);
+        }
+    }
+
+    /// The long spectra that end with the last frame.
+    pub(super) fn analyse_long(&self, spectra: &mut Spectra) {
+        for (lane, spectrum) in self.history.iter().zip(spectra) {
+            LONG.analyse(|group| lane[group] * WINDOWS.long[group], spectrum);
+        }
+    }
+
+    /// Takes the spectrum of each talker, and gives the frames that they complete.
+    pub(super) fn synthesise(&mut self, talkers: &[[Quad; GROUPS]], voices: &mut Voices) {
+        *voices = [[0.0; _]; _];
+        for ((spectrum, fading), voice) in talkers.iter().zip(&mut self.fading).zip(voices) {
+            let tail: [_; 2 * FRAME_GROUPS] = LONG.synthesise(spectrum);
+            let tail: [_; 2 * FRAME_GROUPS] =
+                from_fn(|n| (tail[n] * WINDOWS.synthesis[n]).to_array());
+            let (now, later) = tail.as_flattened()[field::LAG_SAMPLES..].split_at(FRAME_SAMPLES);
+            voice.copy_from_slice(now);
+            voice.iter_mut().zip(&*fading).for_each(|(level, old)| *level += old);
+            fading.copy_from_slice(later);
+        }
+    }
+}
+
+/// The frequencies of the bins in `group` of a spectrum of `groups`, in radians a sample.
+pub(super) fn omegas(group: usize, groups: usize) -> f32x4 {
+    let bins = f32x4::from_array(from_fn(|lane| lane as f32 + 0.5)) + (4 * group) as f32;
+    bins * (core::f32::consts::PI / (4 * groups) as f32)
+}
+
+struct Windows {
+    long: [f32x4; LONG_SAMPLES / 4],
+    short: [f32x4; SHORT_SAMPLES / 4],
+    synthesis: [f32x4; 2 * FRAME_GROUPS],
+}
+
+impl Windows {
+    const fn new() -> Self {
+        let mut windows =
+            Self { long: [f32x4::ZERO; _], short: [f32x4::ZERO; _], synthesis: [f32x4::ZERO; _] };
+        let mut age = 0;
+        while age < LONG_SAMPLES {
+            let long = rise(age, OVERLAP) * rise(LONG_SAMPLES - 1 - age, LONG_SAMPLES - OVERLAP);
+            place(&mut windows.long, age, long);
+            if age < ONSET_SAMPLES {
+                let root =
+                    rise(age, ONSET_SAMPLES / 2) * rise(ONSET_SAMPLES - 1 - age, ONSET_SAMPLES / 2);
+                place(&mut windows.short, age, root * root);
+            }
+            if age < FRAME_SAMPLES + OVERLAP {
+                let root = rise(age, OVERLAP) * rise(FRAME_SAMPLES + OVERLAP - 1 - age, OVERLAP);
+                place(&mut windows.synthesis, age, root * root / long / (4 * GROUPS) as f64);
+            }
+            age += 1;
+        }
+        windows
+    }
+}
+
+/// Sets the sample that lies `age` before a window's last.
+const fn place(window: &mut [f32x4], age: usize, value: f64) {
+    window[window.len() - 1 - age / 4].as_mut_array()[3 - age % 4] = value as f32;
 }
 
 /// A quarter of a sine over `length` samples, and 1 after them.
-fn rise(n: usize, length: usize) -> f32 {
-    libm::sinf(FRAC_PI_2 * ((n as f32 + 0.5) / length as f32).min(1.0))
-}
-
-#[inline(always)]
-fn windowed(samples: &[f32x4], window: &[f32], point: usize) -> Complex {
-    let sample = |n: usize| samples[n] * window[n];
-    Complex { re: sample(2 * point), im: sample(2 * point + 1) }
+const fn rise(n: usize, length: usize) -> f64 {
+    if n < length { cos_sin((n as f64 + 0.5) / (4 * length) as f64).1 } else { 1.0 }
 }

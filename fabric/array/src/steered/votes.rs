@@ -4,16 +4,17 @@
 //! onsets belong to one talker. Only ratios are used, so the level does not matter.
 
 use core::array::from_fn;
-use core::f32::consts::PI;
+use core::ops::Range;
 
-use super::complex::Complex;
-use super::field::gradient_equaliser;
-use super::transform::SHORT_BINS;
+use wide::f32x4;
+
+use super::algebra::Complex;
+use super::transform::{SHORT_GROUPS, Spectra, omegas};
 use crate::Layout;
 
-/// 312 Hz and 6 kHz.
-const FIRST_BIN: usize = 5;
-const LAST_BIN: usize = 96;
+/// From 200 Hz to 6 kHz. The bins at either end only support their neighbours.
+const VOTING_GROUPS: Range<usize> = 1..30;
+const BINS: usize = 4 * VOTING_GROUPS.end;
 /// Bins vote only while sound crosses the radius within this phase, in radians.
 const MAX_PHASE: f32 = 1.0;
 /// An onset has this many times the energy of the bin's past.
@@ -36,82 +37,73 @@ pub(super) struct Vote {
 pub(super) struct Voters {
     /// In samples; zero in ambisonics.
     radius: f32,
-    last_bin: usize,
-    equaliser: [f32; SHORT_BINS],
-    past_energy: [f32; SHORT_BINS],
+    past_energy: [f32; BINS],
 }
 
-/// One bin's intensity along each axis, the power of its pressure, and its whole energy.
-#[derive(Clone, Copy, Default)]
+/// One bin, or the sum of several.
 struct Flow {
+    /// Along x, y and z.
     intensity: [f32; 3],
     pressure: f32,
     energy: f32,
 }
 
 impl Voters {
-    pub(super) fn new(layout: Layout) -> Self {
+    pub(super) const fn new(layout: Layout) -> Self {
         let radius = match layout {
             Layout::Circle(circle) => circle.radius_samples(),
             Layout::Ambix => 0.0,
         };
-        Self {
-            radius,
-            last_bin: LAST_BIN.min((MAX_PHASE / (radius * omega(1))) as usize),
-            equaliser: from_fn(|bin| gradient_equaliser(layout, omega(bin))),
-            past_energy: [0.0; _],
-        }
+        Self { radius, past_energy: [0.0; _] }
     }
 
-    pub(super) fn poll(&mut self, spectrum: &[Complex; SHORT_BINS], mut cast: impl FnMut(Vote)) {
-        let flow = |bin: usize| Flow::of(spectrum[bin], self.equaliser[bin], self.radius == 0.0);
-        let mut near = [Flow::default(), flow(FIRST_BIN - 1), flow(FIRST_BIN)];
-        let rise = ONSET_RISE;
-        for bin in FIRST_BIN..=self.last_bin {
-            near = [near[1], near[2], flow(bin + 1)];
-            let (energy, past) = (near[1].energy, self.past_energy[bin]);
-            self.past_energy[bin] += (energy - past) * PAST_STEP;
-            if energy > rise * past + SILENCE {
-                self.vote(bin, &near).map(&mut cast);
+    pub(super) fn poll(&mut self, spectra: &Spectra, mut cast: impl FnMut(Vote)) {
+        let mut parts = [[[0.0; 4]; VOTING_GROUPS.end]; 5];
+        for group in VOTING_GROUPS {
+            let [p, x, y, spare] = from_fn(|lane| spectra[lane][group]);
+            let z = spare.times(f32x4::splat(f32::from(self.radius == 0.0)));
+            let energy = (p.power() + x.power() + y.power() + z.power()) * 0.5;
+            for (part, bins) in
+                parts.iter_mut().zip([x.dot(p), y.dot(p), z.dot(p), p.power(), energy])
+            {
+                part[group] = bins.to_array();
             }
         }
-    }
-
-    fn vote(&self, bin: usize, near: &[Flow; 3]) -> Option<Vote> {
-        let sum = |part: &dyn Fn(&Flow) -> f32| near.iter().map(part).sum::<f32>();
-        let energy = sum(&|flow| flow.energy);
-        let [x, y, z] = from_fn(|axis| sum(&|flow| flow.intensity[axis]) / energy);
-        let (flat, purity) = (x * x + y * y, libm::sqrtf(x * x + y * y + z * z));
-        let min = MIN_PURITY;
-        if purity <= min || flat == 0.0 {
-            return None;
+        let [x, y, z, pressure, energy] = parts.each_ref().map(|part| part.as_flattened());
+        for bin in 4 * VOTING_GROUPS.start + 1..BINS - 1 {
+            let past = self.past_energy[bin];
+            self.past_energy[bin] += (energy[bin] - past) * PAST_STEP;
+            if energy[bin] > ONSET_RISE * past + SILENCE {
+                let near = |part: &[f32]| part[bin - 1] + part[bin] + part[bin + 1];
+                let flow = Flow {
+                    intensity: [x, y, z].map(near),
+                    pressure: near(pressure),
+                    energy: near(energy),
+                };
+                let phase = self.radius * omegas(bin / 4, SHORT_GROUPS).as_array()[bin % 4];
+                flow.vote(phase).map(&mut cast);
+            }
         }
-        // A difference across the circle is the sine of what a true gradient would be.
-        let phase = self.radius * omega(bin);
-        let straighten = |part: f32| part * (1.0 + phase * phase * part * part / (6.0 * flat));
-        let margin = (purity - min) / (1.0 - min);
-        Some(Vote {
-            bearing_deg: libm::atan2f(straighten(y), straighten(x)).to_degrees(),
-            tilt: if self.radius == 0.0 {
-                z / purity
-            } else {
-                libm::sqrtf(2.0 * energy / sum(&|flow| flow.pressure) - 1.0)
-            },
-            weight: margin * margin,
-        })
     }
 }
 
 impl Flow {
-    fn of(bin: Complex, equaliser: f32, has_height: bool) -> Self {
-        let scale = [1.0, equaliser, equaliser, f32::from(has_height)];
-        let bin = bin * wide::f32x4::from_array(scale);
-        let [pressure, x, y, z] = bin.with_first().to_array();
-        Self { intensity: [x, y, z], pressure, energy: bin.power().reduce_add() / 2.0 }
+    /// `phase` is that of the sound across the radius, and zero in ambisonics.
+    fn vote(&self, phase: f32) -> Option<Vote> {
+        let [x, y, z] = self.intensity.map(|part| part / self.energy);
+        let flat = x * x + y * y;
+        if flat + z * z <= MIN_PURITY * MIN_PURITY || flat == 0.0 || phase > MAX_PHASE {
+            return None;
+        }
+        let purity = libm::sqrtf(flat + z * z);
+        // A difference across the circle is the sine of what a true gradient would be.
+        let straighten = |part: f32| part * (1.0 + phase * phase * part * part / (6.0 * flat));
+        let margin = (purity - MIN_PURITY) / (1.0 - MIN_PURITY);
+        let reach = || libm::sqrtf(2.0 * self.energy / self.pressure - 1.0);
+        Some(Vote {
+            bearing_deg: libm::atan2f(straighten(y), straighten(x)).to_degrees(),
+            tilt: if phase == 0.0 { z / purity } else { reach() },
+            weight: margin * margin,
+        })
     }
-}
-
-/// The frequency of `bin` in radians a sample.
-fn omega(bin: usize) -> f32 {
-    PI * bin as f32 / SHORT_BINS as f32
 }

@@ -5,33 +5,43 @@
 //! filters it, and lets the shapes learn.
 
 use core::array::from_fn;
-use core::f32::consts::PI;
 
+use gaussip_rbf::fourier::Quad;
 use wide::f32x4;
 
-use super::complex::{Complex, Hermitian, Vector};
-use super::field::gradient_equaliser;
-use super::shape::{Lesson, Shape, prior};
-use super::transform::BINS;
+use super::algebra::{Complex, Hermitian, Vector};
+use super::shape::{Lesson, Shape, diffuse, plane_wave, prior};
+use super::transform::{GROUPS, Spectra};
 use crate::{Direction, Layout, MAX_TALKERS};
 
-/// Bins are worked on four at a time.
-const GROUPS: usize = BINS / 4;
+/// Up to 4.3 kHz each group of bins has shapes of its own. Above that, where speech is weak,
+/// several share them, which saves memory.
+const FINE_GROUPS: usize = 64;
+const GROUPS_A_COARSE_SHAPE: usize = 4;
+const SHAPES: usize = shape_of(GROUPS - 1) + 1;
 /// The least power of a bin, far below any microphone's noise.
 const FLOOR: f32 = 1e-14;
 
-/// A power's first guess is its last value plus this share of the bin's energy.
-const FRESH_SHARE: f32 = 0.008;
-/// After each pass of fitting, a bin takes this share of each neighbour's power.
-const SMOOTHING: [f32; 2] = [0.2, 0.1];
+/// A power's first guess is its last value, plus these shares of the bin's energy and of what a
+/// beam on its talker hears.
+const FRESH_SHARE: f32 = 0.004;
+const BEAM_SHARE: f32 = 0.01;
+/// Energy beyond this many times the last powers is an onset, which the beams share out.
+const ONSET_RISE: f32 = 2.0;
+/// The diffuse sound that those beams allow for, which blunts their nulls on the other talkers.
+const NULL_DIFFUSE: f32 = 0.05;
+/// After each of the two passes of fitting, a bin takes this share of each neighbour's power.
+const FIRST_SMOOTHING: f32 = 0.2;
+const LAST_SMOOTHING: f32 = 0.1;
 /// A talker is halved in a bin in which it has about this share of the power.
 const SUPPRESSED_SHARE: f32 = 0.03;
 /// The share of pressure in the beam through which a talker is heard. The rest is gradient, which
 /// takes out some of the room.
-const BEAM_PRESSURE: f32 = 0.55;
+const BEAM_PRESSURE: f32 = 0.65;
 
 /// Added to the covariance's diagonal, relative to its trace, to keep it invertible in `f32`.
 const LOADING: f32 = 1e-4;
+/// The spare lane's power is smoothed over 0.1 s.
 const SPARE_STEP: f32 = 0.1;
 /// The noise estimate may rise by 4 dB a second, and by this share of the spare's power.
 const NOISE_RISE: [f32; 2] = [1.01, 1e-4];
@@ -47,15 +57,13 @@ const FORGET_DEG: f32 = 12.0;
 
 pub(super) struct Wiener {
     has_noise_lane: bool,
-    equaliser: [f32x4; GROUPS],
     groups: [Group; GROUPS],
     talkers: [Talker; MAX_TALKERS],
 }
 
-/// The field in four bins.
-#[derive(Clone, Copy, Default)]
+/// The levels in four bins.
+#[derive(Clone, Copy)]
 struct Group {
-    field: Vector,
     energy: f32x4,
     /// The smoothed power of the spare lane, and its recent minimum: the noise of a gradient.
     spare: f32x4,
@@ -65,58 +73,56 @@ struct Group {
 struct Talker {
     /// The bearing at which the shapes were learnt.
     learnt_at_deg: Option<f32>,
+    wave: Vector,
     prior: Hermitian,
     beam: [f32x4; 3],
-    shapes: [Shape; GROUPS],
+    shapes: [Shape; SHAPES],
     powers: [f32x4; GROUPS],
 }
 
 impl Wiener {
-    pub(super) fn new(layout: Layout) -> Self {
-        let equaliser = |bin| gradient_equaliser(layout, PI * bin as f32 / BINS as f32);
+    pub(super) const fn new(layout: Layout) -> Self {
         Self {
-            has_noise_lane: layout != Layout::Ambix,
-            equaliser: from_fn(|group| f32x4::from_array(from_fn(|n| equaliser(4 * group + n)))),
-            groups: [Group::default(); _],
-            talkers: from_fn(|_| Talker {
-                learnt_at_deg: None,
-                prior: Hermitian::default(),
-                beam: [f32x4::ZERO; _],
-                shapes: [Shape::default(); _],
-                powers: [f32x4::ZERO; _],
-            }),
+            has_noise_lane: matches!(layout, Layout::Circle(_)),
+            groups: [Group::SILENT; _],
+            talkers: [Talker::ABSENT; _],
         }
     }
 
-    /// Replaces the field in the lanes of `spectrum` with the talkers in `directions`.
-    /// While there is none, the first lane keeps the pressure.
+    /// As [`new`](Self::new), in place.
+    pub(super) fn restart(&mut self, layout: Layout) {
+        self.has_noise_lane = matches!(layout, Layout::Circle(_));
+        self.groups.fill(Group::SILENT);
+        for talker in &mut self.talkers {
+            talker.learnt_at_deg = None;
+            talker.powers.fill(f32x4::ZERO);
+        }
+    }
+
+    /// Replaces the field in the first lanes of `spectra` with the talkers in `directions`.
     pub(super) fn separate(
         &mut self,
-        directions: impl ExactSizeIterator<Item = Direction>,
-        spectrum: &mut [Complex; BINS],
+        directions: &[Direction],
+        learns: bool,
+        spectra: &mut Spectra,
     ) {
-        const FIRST_LANE: f32x4 = f32x4::from_array([1.0, 0.0, 0.0, 0.0]);
-        let count = directions.len();
-        self.talkers.iter_mut().zip(directions).for_each(|(talker, it)| talker.steer(it));
-        self.load(spectrum);
+        self.talkers.iter_mut().zip(directions).for_each(|(talker, &it)| talker.steer(it));
+        self.measure(spectra);
         let groups = &self.groups;
-        match &mut self.talkers[..count] {
-            [a] => filter([a], groups, spectrum),
-            [a, b] => filter([a, b], groups, spectrum),
-            [a, b, c] => filter([a, b, c], groups, spectrum),
-            _ => spectrum.iter_mut().for_each(|bin| *bin = *bin * FIRST_LANE),
+        match &mut self.talkers[..directions.len()] {
+            [a] => filter([a], groups, learns, spectra),
+            [a, b] => filter([a, b], groups, learns, spectra),
+            [a, b, c] => filter([a, b, c], groups, learns, spectra),
+            _ => {}
         }
     }
 
-    fn load(&mut self, spectrum: &[Complex; BINS]) {
-        let bins = spectrum.as_chunks().0.iter().zip(&self.equaliser);
-        for (group, (&bins, &equaliser)) in self.groups.iter_mut().zip(bins) {
-            let [p, x, y, spare] = Complex::transpose(bins);
-            let (x, y) = (x * equaliser, y * equaliser);
-            group.field = [p, x, y];
+    fn measure(&mut self, spectra: &Spectra) {
+        for (index, group) in self.groups.iter_mut().enumerate() {
+            let [p, x, y] = field(spectra, index);
             group.energy = (p.power() + x.power() + y.power()) * 0.5 + FLOOR;
             if self.has_noise_lane {
-                group.spare += ((spare * equaliser).power() + FLOOR - group.spare) * SPARE_STEP;
+                group.spare += (spectra[3][index].power() + FLOOR - group.spare) * SPARE_STEP;
                 let risen = group.noise * NOISE_RISE[0] + group.spare * NOISE_RISE[1];
                 group.noise = group.spare.fast_min(risen);
             }
@@ -124,13 +130,27 @@ impl Wiener {
     }
 }
 
+impl Group {
+    const SILENT: Self = Self { energy: f32x4::ZERO, spare: f32x4::ZERO, noise: f32x4::ZERO };
+}
+
 impl Talker {
+    const ABSENT: Self = Self {
+        learnt_at_deg: None,
+        wave: [Quad::ZERO; _],
+        prior: Hermitian::ZERO,
+        beam: [f32x4::ZERO; _],
+        shapes: [Shape::ZERO; _],
+        powers: [f32x4::ZERO; _],
+    };
+
     fn steer(&mut self, direction: Direction) {
         let [x, y] = direction.cosines();
         let beam = [BEAM_PRESSURE, (1.0 - BEAM_PRESSURE) * x, (1.0 - BEAM_PRESSURE) * y];
         let gain = beam[0] + beam[1] * x + beam[2] * y;
         self.beam = beam.map(|weight| f32x4::splat(weight / gain));
-        self.prior = prior([x, y]);
+        self.wave = plane_wave([x, y]);
+        self.prior = prior(&self.wave);
 
         let moved_deg = self.learnt_at_deg.map_or(FORGET_DEG, |it| direction.degrees_from(it));
         if moved_deg >= MOVE_DEG {
@@ -141,49 +161,90 @@ impl Talker {
     }
 }
 
-fn filter<const N: usize>(
-    mut talkers: [&mut Talker; N],
-    groups: &[Group; GROUPS],
-    spectrum: &mut [Complex; BINS],
-) {
-    fit_powers(&mut talkers, groups);
-    let post = SUPPRESSED_SHARE;
-    for (index, (group, bins)) in groups.iter().zip(spectrum.as_chunks_mut().0).enumerate() {
-        let inverse = covariance(&talkers, index, group).inverse();
-        let whitened = inverse.apply(&group.field);
-        let total = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
-        let per_energy = f32x4::ONE / (group.energy + group.noise * CLEAR_OF_NOISE);
-        let lesson = Lesson {
-            seen: Hermitian::outer(&group.field) * per_energy,
-            inverse,
-            clarity: group.energy * per_energy,
-        };
-        let mut voices = [Complex::ZERO; 4];
-        for (talker, voice) in talkers.iter_mut().zip(&mut voices) {
-            let (shape, power) = (&mut talker.shapes[index], talker.powers[index]);
-            let (image, share) = (shape.matrix().apply(&whitened), power / total);
-            let gain = power * share * (1.0 + post) / (share + post);
-            let ([p, x, y], beam) = (image, talker.beam);
-            *voice = (p * beam[0] + x * beam[1] + y * beam[2]) * gain;
-            shape.learn(&talker.prior, &lesson, &image, power, share);
-        }
-        *bins = Complex::transpose(voices);
+const fn shape_of(group: usize) -> usize {
+    match group.checked_sub(FINE_GROUPS) {
+        Some(beyond) => FINE_GROUPS + beyond / GROUPS_A_COARSE_SHAPE,
+        None => group,
     }
 }
 
-/// Scales each power by the field that its shape explains, over what the model expects of it.
-fn fit_powers<const N: usize>(talkers: &mut [&mut Talker; N], groups: &[Group; GROUPS]) {
-    for talker in talkers.iter_mut() {
-        for (power, group) in talker.powers.iter_mut().zip(groups) {
-            *power += group.energy * FRESH_SHARE;
+#[inline(always)]
+fn field(spectra: &Spectra, group: usize) -> Vector {
+    [spectra[0][group], spectra[1][group], spectra[2][group]]
+}
+
+fn filter<const N: usize>(
+    mut talkers: [&mut Talker; N],
+    groups: &[Group; GROUPS],
+    learns: bool,
+    spectra: &mut Spectra,
+) {
+    fit_powers(&mut talkers, groups, spectra);
+    for (index, group) in groups.iter().enumerate() {
+        let (field, inverse) =
+            (field(spectra, index), covariance(&talkers, index, group).inverse());
+        let whitened = inverse.apply(&field);
+        let total = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
+        let per_energy = f32x4::ONE / (group.energy + group.noise * CLEAR_OF_NOISE);
+        let lesson = Lesson {
+            seen: Hermitian::outer(&field) * per_energy,
+            inverse,
+            clarity: group.energy * per_energy,
+        };
+        for (talker, voice) in talkers.iter_mut().zip(spectra.iter_mut()) {
+            let (shape, power) = (&mut talker.shapes[shape_of(index)], talker.powers[index]);
+            let (image, share) = (shape.matrix().apply(&whitened), power / total);
+            let gain = power * share * (1.0 + SUPPRESSED_SHARE) / (share + SUPPRESSED_SHARE);
+            voice[index] = through(&talker.beam, &image).times(gain);
+            if learns {
+                shape.learn(&talker.prior, &lesson, &image, power, share);
+            }
         }
     }
-    for smoothing in SMOOTHING {
+}
+
+/// Adds to each power what a beam on its talker hears, so that no onset goes to another.
+fn guess_powers<const N: usize>(
+    talkers: &mut [&mut Talker; N],
+    groups: &[Group; GROUPS],
+    spectra: &Spectra,
+) {
+    let diffuse = diffuse(NULL_DIFFUSE);
+    let all =
+        talkers.iter().fold(diffuse, |sum, talker| sum + Hermitian::outer(&talker.wave)).inverse();
+    let beams: [_; N] = from_fn(|n| all.apply(&talkers[n].wave).map(|weight| weight.re));
+    for (index, group) in groups.iter().enumerate() {
+        let field = field(spectra, index);
+        let heard = beams.map(|beam| through(&beam, &field).power());
+        let known = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
+        let all = heard.iter().fold(f32x4::splat(FLOOR), |sum, &it| sum + it);
+        let new = (group.energy - known * ONSET_RISE).fast_max(f32x4::ZERO);
+        let gain = new / all + BEAM_SHARE;
+        for (talker, heard) in talkers.iter_mut().zip(heard) {
+            talker.powers[index] += group.energy * FRESH_SHARE + heard * gain;
+        }
+    }
+}
+
+#[inline(always)]
+fn through(beam: &[f32x4; 3], &[p, x, y]: &Vector) -> Quad {
+    p.times(beam[0]) + x.times(beam[1]) + y.times(beam[2])
+}
+
+/// Scales each power by the field that its shape explains, over what the model expects of it.
+fn fit_powers<const N: usize>(
+    talkers: &mut [&mut Talker; N],
+    groups: &[Group; GROUPS],
+    spectra: &Spectra,
+) {
+    guess_powers(talkers, groups, spectra);
+    for smoothing in [FIRST_SMOOTHING, LAST_SMOOTHING] {
         for (index, group) in groups.iter().enumerate() {
             let inverse = covariance(talkers, index, group).inverse();
-            let whitened = Hermitian::outer(&inverse.apply(&group.field));
+            let whitened = Hermitian::outer(&inverse.apply(&field(spectra, index)));
             for talker in talkers.iter_mut() {
-                let (shape, power) = (talker.shapes[index].matrix(), &mut talker.powers[index]);
+                let (shape, power) =
+                    (talker.shapes[shape_of(index)].matrix(), &mut talker.powers[index]);
                 let ratio = shape.dot(&whitened) / shape.dot(&inverse);
                 *power = (*power * ratio).fast_max(f32x4::splat(FLOOR));
             }
@@ -198,7 +259,7 @@ fn covariance<const N: usize>(
     index: usize,
     group: &Group,
 ) -> Hermitian {
-    let part = |talker: &Talker| *talker.shapes[index].matrix() * talker.powers[index];
+    let part = |talker: &Talker| *talker.shapes[shape_of(index)].matrix() * talker.powers[index];
     let mut sum = talkers[1..].iter().fold(part(talkers[0]), |sum, talker| sum + part(talker));
     let loading = (sum.trace() + group.energy * 0.1) * LOADING;
     let noise = loading + group.noise * NOISE_BIAS;
@@ -208,7 +269,7 @@ fn covariance<const N: usize>(
 
 /// Gives each bin `share` of each neighbour.
 fn smooth(powers: &mut [f32x4; GROUPS], share: f32) {
-    let mut bins = [0.0; BINS + 2];
+    let mut bins = [0.0; 4 * GROUPS + 2];
     for (bins, power) in bins[1..].as_chunks_mut().0.iter_mut().zip(powers.iter()) {
         *bins = power.to_array();
     }

@@ -12,13 +12,15 @@ use crate::math::cos_sin;
 
 /// Four complex numbers.
 #[derive(Clone, Copy)]
-pub(super) struct Quad {
-    pub(super) re: f32x4,
-    pub(super) im: f32x4,
+pub struct Quad {
+    /// The real parts.
+    pub re: f32x4,
+    /// The imaginary parts.
+    pub im: f32x4,
 }
 
 /// The transform of `4 * QUADS` points. `QUADS` is 20 or 60.
-pub(super) struct Fft<const QUADS: usize> {
+pub struct Fft<const QUADS: usize> {
     twiddles: [Quad; QUADS],
 }
 
@@ -27,7 +29,9 @@ impl<const QUADS: usize> Fft<QUADS> {
     const SCRAMBLE: usize =
         QUADS / 4 + QUADS / 5 + if QUADS.is_multiple_of(3) { QUADS / 3 } else { 0 };
 
-    pub(super) const fn new() -> Self {
+    /// Computes the twiddles, which is best left to the compiler.
+    #[expect(clippy::new_without_default, reason = "`default` cannot fill a static")]
+    pub const fn new() -> Self {
         let mut twiddles = [Quad::ZERO; QUADS];
         let mut bin = 0;
         while bin < QUADS {
@@ -38,7 +42,7 @@ impl<const QUADS: usize> Fft<QUADS> {
     }
 
     /// Transforms `points`, which it uses as scratch space, into `bins`.
-    pub(super) fn transform(&self, points: &mut [Quad; QUADS], bins: &mut [Quad; QUADS]) {
+    pub fn transform(&self, points: &mut [Quad; QUADS], bins: &mut [Quad; QUADS]) {
         Self::pass(points, radix_4);
         Self::pass(points, radix_5);
         if QUADS.is_multiple_of(3) {
@@ -102,10 +106,11 @@ fn radix_5([a, b, c, d, e]: [Quad; 5]) -> [Quad; 5] {
 }
 
 impl Quad {
-    pub(super) const ZERO: Self = Self { re: f32x4::ZERO, im: f32x4::ZERO };
+    /// Four zeros.
+    pub const ZERO: Self = Self { re: f32x4::ZERO, im: f32x4::ZERO };
 
     /// Four numbers of one `radius`, at angles that begin at `start` and are `step` turns apart.
-    pub(super) const fn spiral(radius: f64, start: f64, step: f64) -> Self {
+    pub const fn spiral(radius: f64, start: f64, step: f64) -> Self {
         let (mut re, mut im, mut lane) = ([0.0; 4], [0.0; 4], 0);
         while lane < 4 {
             let (cos, sin) = cos_sin(start + step * lane as f64);

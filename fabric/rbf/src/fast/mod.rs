@@ -1,6 +1,6 @@
 //! The network for processors: the same weights as the exact one, from an FFT.
 
-mod fft;
+pub(crate) mod fft;
 mod mdct;
 
 use self::mdct::Mdct;

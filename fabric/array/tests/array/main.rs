@@ -1,0 +1,6 @@
+//! The front end on computed sound fields. One module for each topic.
+
+mod focus;
+mod health;
+mod room;
+mod steered;

@@ -2,5 +2,6 @@
 
 mod focus;
 mod health;
+mod paper;
 mod room;
 mod steered;

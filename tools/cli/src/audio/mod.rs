@@ -4,6 +4,7 @@ mod decoder;
 mod input;
 mod resampler;
 mod wav;
+mod wav_head;
 
 pub use input::{AudioFile, ChannelsInput, MonoInput};
 pub use wav::WavOutput;

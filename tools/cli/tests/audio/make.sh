@@ -19,3 +19,6 @@ glide 22050 -frame_size 1024 -metadata_header_padding 0 glide.flac
 glide 44100 -page_duration 50000 glide.ogg
 glide 44100 glide.mp3
 glide 44100 -movflags +faststart glide.m4a
+# Its first frames are its largest, so a length guessed from them is too short.
+ffmpeg -v error -y -f lavfi -i anoisesrc=r=44100:d=0.5:seed=1 -af apad=whole_dur=2 -q:a 9 \
+    -bitexact -write_xing 0 untagged-variable-rate.mp3

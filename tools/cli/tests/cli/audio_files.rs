@@ -40,7 +40,7 @@ fn one_sample_stays_one_sample() {
 }
 
 /// Each file of `tests/audio`, and how far below the glide its coding error lies at least.
-const FORMATS: [(&str, f64); 10] = [
+const FORMATS: [(&str, f64); 11] = [
     ("8-bit.wav", 30.0),
     ("24-bit-stereo.wav", 70.0),
     ("32-bit.wav", 70.0),
@@ -51,6 +51,7 @@ const FORMATS: [(&str, f64); 10] = [
     ("glide.flac", 70.0),
     ("glide.ogg", 20.0),
     ("glide.mp3", 20.0),
+    ("glide.m4a", 15.0),
 ];
 
 fn sample(name: &str) -> PathBuf {
@@ -71,10 +72,27 @@ fn every_format_gives_the_same_sound() {
 }
 
 #[test]
-fn m4a_gives_the_sound_after_the_encoders_lead_in() {
-    let heard = read(&sample("glide.m4a")).unwrap();
-    let lead_in = 1_024 * 16_000 / 44_100;
-    assert!(snr_db(&glide(16_000, 4_000)[400..3_600], &heard[lead_in + 400..]) > 15.0);
+fn every_spelling_of_an_unset_length_means_to_the_end() {
+    let scratch = Scratch::new();
+    for name in ["8-bit.wav", "24-bit-stereo.wav", "float.wav"] {
+        let mut bytes = fs::read(sample(name)).unwrap();
+        let data = bytes.windows(4).position(|tag| tag == b"data").unwrap();
+        for length in [0, 0x7FFF_0000, 0x7FFF_F000, 0x7FFF_FFFF, 0x8000_0000, u32::MAX] {
+            bytes[4..8].copy_from_slice(&length.saturating_add(data as u32).to_le_bytes());
+            bytes[data + 4..][..4].copy_from_slice(&length.to_le_bytes());
+            fs::write(scratch.path(name), &bytes).unwrap();
+            assert!(read(&scratch.path(name)) == read(&sample(name)), "{name}, {length:#x}");
+        }
+    }
+}
+
+#[test]
+fn an_mp3_is_read_past_the_length_that_it_seems_to_have() {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("joined.mp3"), fs::read(sample("glide.mp3")).unwrap().repeat(2))
+        .unwrap();
+    assert!(read(&scratch.path("joined.mp3")).unwrap().len() >= 8_000);
+    assert!(read(&sample("untagged-variable-rate.mp3")).unwrap().len() >= 32_000);
 }
 
 #[test]
@@ -106,7 +124,7 @@ fn channels_stay_apart_when_asked_for() {
 #[test]
 fn damaged_files_give_samples_or_an_error() {
     let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(1));
-    for name in FORMATS.map(|(name, _)| name).into_iter().chain(["glide.m4a"]) {
+    for (name, _) in FORMATS {
         for _ in 0..40 {
             let mut bytes = fs::read(sample(name)).unwrap();
             // Half the damage falls on the header.
@@ -124,7 +142,7 @@ fn damaged_files_give_samples_or_an_error() {
 fn a_cut_off_file_is_named_as_such() {
     let scratch = Scratch::new();
     let whole_files = FORMATS.iter().map(|&(name, _)| name).filter(|name| !name.contains("pipe"));
-    for name in whole_files.chain(["glide.m4a"]) {
+    for name in whole_files {
         let bytes = fs::read(sample(name)).unwrap();
         for length in [bytes.len() / 2, bytes.len() * 9 / 10, bytes.len() - 10] {
             fs::write(scratch.path(name), &bytes[..length]).unwrap();

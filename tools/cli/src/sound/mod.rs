@@ -6,6 +6,8 @@
 mod latency;
 mod microphone;
 mod rate;
+#[cfg(target_os = "linux")]
+mod rest;
 mod speaker;
 mod supervisor;
 mod system;
@@ -14,7 +16,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 
 pub use self::microphone::Microphone;
 pub use self::speaker::Speaker;
@@ -60,8 +62,8 @@ pub struct Report {
     pub reopened: u32,
 }
 
-fn cannot_open(device: &dyn Device) -> String {
-    format!("cannot open {}; `gaussip devices` lists the choices", device.name())
+fn cannot_open(device: &dyn Device, why: &Error) -> Error {
+    anyhow!("cannot open {} ({why:#}); `gaussip devices` lists the choices", device.name())
 }
 
 fn duration_of(samples: usize, rate_hz: u32) -> Duration {

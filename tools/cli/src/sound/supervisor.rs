@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result, bail, ensure};
 
 use super::{Callback, Device, Report, cannot_open};
 
@@ -67,7 +67,7 @@ impl<W> Supervisor<W> {
     ) -> Result<Self> {
         let (running, retry_at, retries, report) = Default::default();
         let mut this = Self { device, wire, rate_hz, running, retry_at, retries, report };
-        this.start(now).with_context(|| cannot_open(&*this.device))?;
+        this.start(now).map_err(|why| cannot_open(&*this.device, &why))?;
         Ok(this)
     }
 
@@ -84,7 +84,7 @@ impl<W> Supervisor<W> {
             self.retry_at = now + RETRY_PAUSE;
             if self.retries > MOST_RETRIES {
                 let name = self.device.name();
-                return Err(why.context(format!("{name} stopped working; check its connection")));
+                bail!("{name} stopped working ({why:#}); check its connection");
             }
         }
         Ok(self.running.as_mut().map(|running| &mut running.end))
@@ -111,7 +111,7 @@ impl<W> Supervisor<W> {
         let Some(running) = &mut self.running else { return Ok(()) };
         self.report.xruns += running.health.xruns.swap(0, Relaxed);
         if let Some(why) = running.health.failure.get() {
-            return Err(anyhow!("{why:#}"));
+            bail!("{why:#}");
         }
         if running.health.has_run.swap(false, Relaxed) {
             running.ran_at = now;
@@ -119,7 +119,7 @@ impl<W> Supervisor<W> {
         if running.ran_at >= running.opened_at + PROVEN {
             self.retries = 0;
         }
-        anyhow::ensure!(now < running.ran_at + PATIENCE, "it passes no sound");
+        ensure!(now < running.ran_at + PATIENCE, "it passes no sound");
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -27,6 +28,13 @@ const MOST_LEVEL: f32 = 32_767.0 / 32_768.0;
 
 /// Lets the device's thread notice a fault that raises no event.
 const POLL_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// How long the device's thread rests after an error that may pass.
+const STUMBLE_PAUSE: Duration = Duration::from_millis(2);
+
+/// ALSA devices that are used only when named in full: one has no sound or clock, and the other
+/// prints a page when it is probed.
+const UNLISTED: [&str; 2] = ["null", "jack"];
 
 /// Which way sound goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +83,7 @@ impl Direction {
                 channels: config.channels(),
             })
         };
-        Ok(self.devices()?.into_iter().filter_map(listing).collect())
+        Ok(self.devices()?.into_iter().filter(is_listed).filter_map(listing).collect())
     }
 
     /// The default device first. ALSA does not always list it.
@@ -101,7 +109,9 @@ impl Direction {
             return Ok(devices.swap_remove(index));
         }
         let part = wanted.to_lowercase();
-        devices.retain(|d| d.to_string().to_lowercase().contains(&part) && self.config(d).is_ok());
+        devices.retain(|d| {
+            is_listed(d) && d.to_string().to_lowercase().contains(&part) && self.config(d).is_ok()
+        });
         match devices.len() {
             1 => Ok(devices.remove(0)),
             0 => bail!("no device has that name"),
@@ -123,6 +133,10 @@ impl fmt::Display for Direction {
     }
 }
 
+fn is_listed(device: &cpal::Device) -> bool {
+    device.id().is_ok_and(|id| !UNLISTED.contains(&id.id()))
+}
+
 /// Also keeps ALSA from printing a page about each device that it cannot open.
 fn host() -> cpal::Host {
     #[cfg(target_os = "linux")]
@@ -138,7 +152,7 @@ impl SystemDevice {
 
     /// Fails now if the device could not be opened later. Nothing is recorded or played.
     pub fn check(mut self) -> Result<()> {
-        self.prepare().map(drop).with_context(|| cannot_open(&self))
+        self.prepare().map(drop).map_err(|why| cannot_open(&self, &why))
     }
 }
 
@@ -193,15 +207,19 @@ where
     f32: FromSample<T>,
 {
     let channels = usize::from(config.channels);
-    let chunk_time = duration_of(MONO_SAMPLES, config.sample_rate);
     let mut mono = vec![0.0; MONO_SAMPLES];
     let on_error = move |error: cpal::Error| match error.kind() {
         ErrorKind::Xrun => health.xrun(),
         ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
+        // PulseAudio reports these until it knows a new stream's timing, and then works. If no
+        // sound follows, the supervisor notices; meanwhile the device's thread must not spin.
+        ErrorKind::BackendError => thread::sleep(STUMBLE_PAUSE),
         _ => health.fail(error),
     };
 
     if direction == Direction::Input {
+        #[cfg(target_os = "linux")]
+        let mut rest = super::rest::Rest::default();
         let record = move |data: &[T], info: &cpal::InputCallbackInfo| {
             let (now, times) = (clock::now(), info.timestamp());
             let mut first =
@@ -213,8 +231,10 @@ where
                         samples.iter().map(|s| s.to_sample::<f32>()).sum::<f32>() / channels as f32;
                 }
                 callback(mono, Stamp { now, first });
-                first += chunk_time;
+                first += duration_of(mono.len(), config.sample_rate);
             }
+            #[cfg(target_os = "linux")]
+            rest.take(first + duration_of(data.len() / channels, config.sample_rate));
         };
         return device.build_input_stream(config, record, on_error, Some(POLL_TIMEOUT));
     }
@@ -227,7 +247,7 @@ where
             for (level, samples) in mono.iter().zip(chunk.chunks_mut(channels)) {
                 samples.fill(T::from_sample(level.clamp(-1.0, MOST_LEVEL)));
             }
-            first += chunk_time;
+            first += duration_of(mono.len(), config.sample_rate);
         }
     };
     device.build_output_stream(config, play, on_error, Some(POLL_TIMEOUT))

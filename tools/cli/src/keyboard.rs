@@ -3,11 +3,18 @@
 use std::io::{IsTerminal, Read, stderr, stdin};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
+use std::time::{Duration, Instant};
 
 pub(crate) use self::terminal::restore as restore_terminal;
 
+/// A shell resets the terminal when it suspends a job, so the mode is set again this often.
+const RENEWAL: Duration = Duration::from_millis(250);
+
 /// While this lives, keys arrive without Enter and are not echoed. Ctrl-C works as ever.
-pub struct Keyboard(Receiver<u8>);
+pub struct Keyboard {
+    keys: Receiver<u8>,
+    renewed_at: Instant,
+}
 
 impl Keyboard {
     /// `None` unless a user can both see the program's questions and type to it.
@@ -20,12 +27,16 @@ impl Keyboard {
         thread::spawn(move || {
             stdin().lock().bytes().map_while(Result::ok).try_for_each(|key| sender.send(key))
         });
-        Some(Self(keys))
+        Some(Self { keys, renewed_at: Instant::now() })
     }
 
     /// The next key that was pressed, in lower case.
-    pub fn poll(&self) -> Option<char> {
-        self.0.try_recv().ok().map(|key| key.to_ascii_lowercase().into())
+    pub fn poll(&mut self) -> Option<char> {
+        if self.renewed_at.elapsed() > RENEWAL {
+            self.renewed_at = Instant::now();
+            terminal::unbuffer();
+        }
+        self.keys.try_recv().ok().map(|key| key.to_ascii_lowercase().into())
     }
 }
 

@@ -77,7 +77,7 @@ impl Figures {
             packets: call.heard.packets + call.heard.lost,
             lost: call.heard.lost,
             recovered: call.heard.recovered,
-            concealed: call.heard.concealed,
+            concealed: call.heard.concealed + call.heard.stalled,
             sent: call.sent,
             lost_by_peer: call.lost_by_peer,
             delay_ms: call.delay.map(|delay| milliseconds(delay + latency)),
@@ -102,13 +102,17 @@ impl Figures {
 
     /// How well the peer comes through.
     pub(super) fn quality(&self) -> String {
-        let Self { recovered, concealed, drift_ppm, .. } = self;
+        format!("{}, delay {}", self.losses(), self.timing())
+    }
+
+    fn losses(&self) -> String {
         let loss = percent(self.lost, self.packets);
+        format!("loss {loss:.1} %, recovered {}, concealed {}", self.recovered, self.concealed)
+    }
+
+    fn timing(&self) -> String {
         let delay = self.delay_ms.map_or("-".into(), |delay| format!("{delay:.0} ms"));
-        format!(
-            "loss {loss:.1} %, recovered {recovered}, concealed {concealed}, delay {delay}, \
-             drift {drift_ppm:+} ppm"
-        )
+        format!("{delay}, drift {:+} ppm", self.drift_ppm)
     }
 }
 
@@ -149,9 +153,10 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { figures, ended, recording } = self;
         writeln!(f, "Call with {}: {ended}", figures.heading())?;
-        writeln!(f, "  Heard {} packets: {}", figures.packets, figures.quality())?;
+        writeln!(f, "  Heard {} packets: {}", figures.packets, figures.losses())?;
         let loss = percent(figures.lost_by_peer, figures.sent);
         writeln!(f, "  Sent {} packets: loss {loss:.1} %", figures.sent)?;
+        writeln!(f, "  Delay {}", figures.timing())?;
         let incidents = [
             ("Outages", u64::from(figures.outages)),
             ("Foreign, damaged or replayed frames dropped", figures.dropped),

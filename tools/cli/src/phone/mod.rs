@@ -41,10 +41,10 @@ type PcNode = Node<FastNetwork, Vec<Pairing>>;
 
 /// # Calling order
 ///
-/// [`listen_for`](Self::listen_for) some contacts, or let a dialler call one. Then [`step`](Self::step) until an
-/// [`Event::Ended`], and [`conclude`](Self::conclude). A fault of the sound, the capture or the key
-/// log does not end the program on the spot: it hangs up properly, and [`finish`](Self::finish)
-/// returns it.
+/// [`listen_for`](Self::listen_for) some contacts, or let a dialler call one. Then
+/// [`step`](Self::step) until an [`Event::Ended`], and [`conclude`](Self::conclude). A fault of the
+/// sound, the capture or the key log does not end the program on the spot: it hangs up properly,
+/// and [`finish`](Self::finish) returns it.
 pub(crate) struct Phone {
     node: PcNode,
     pub(crate) contacts: Contacts,
@@ -250,11 +250,12 @@ impl Phone {
     }
 
     fn handle_keys(&mut self) {
-        match self.keyboard.as_ref().and_then(Keyboard::poll) {
+        let is_talking = self.call.as_ref().is_some_and(|call| !call.is_probe);
+        match self.keyboard.as_mut().and_then(Keyboard::poll) {
             Some('y') => self.node.answer(),
             Some('n') => self.node.decline(),
-            Some('m') if self.is_in_call() => self.sound.toggle_mute(),
-            Some('q') if self.is_in_call() => self.node.hang_up(),
+            Some('m') if is_talking => self.sound.toggle_mute(),
+            Some('q') if is_talking => self.node.hang_up(),
             Some('q') => self.quit(),
             _ if interrupt::requested() => self.quit(),
             _ => {}

@@ -71,7 +71,7 @@ fn a_scan_finds_the_wifi() {
 #[test]
 fn a_radio_that_is_not_there_is_named() {
     let scratch = paired();
-    scratch.fails("scan --radio usb", 2, "write spi:DEVICE");
+    scratch.fails("scan --radio usb", 2, "spi:DEVICE or sim:SOCKET");
     scratch.fails("scan --radio sim:none.sock", 1, "start `gaussip air none.sock`");
     scratch.fails("pair --code 1234-5678", 2, "give the peer's address, or a --radio");
     if cfg!(target_os = "linux") {

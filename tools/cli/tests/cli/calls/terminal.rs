@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
+use rustix::termios::{LocalModes, OptionalActions, Winsize, tcgetattr, tcsetattr, tcsetwinsize};
 
 use super::pulse::Server;
 use super::*;
@@ -84,6 +84,10 @@ fn the_user_declines_answers_mutes_and_hangs_up() {
     bob.wait_for("alice is calling");
     bob.press('y');
     assert!(bob.wait_for("drift").contains("alice, sealed"));
+    // What a shell does to the terminal between Ctrl-Z and `fg`.
+    let mut modes = tcgetattr(&bob.keyboard_and_screen).unwrap();
+    modes.local_modes.insert(LocalModes::ICANON);
+    tcsetattr(&bob.keyboard_and_screen, OptionalActions::Now, &modes).unwrap();
     bob.press('m');
     bob.wait_for("MUTED");
     bob.press('q');

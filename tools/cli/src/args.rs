@@ -51,7 +51,7 @@ pub struct Codec {
     profile: ProfileName,
 
     /// Audio bits a second, in kbit/s: 16 to 72, or up to 76 in a file
-    #[arg(long, value_name = "KBIT_S", default_value_t = 64, value_parser = within(16..=76u8, "kbit/s"))]
+    #[arg(long, value_name = "KBIT_S", allow_negative_numbers = true, default_value_t = 64, value_parser = within(16..=76u8, "kbit/s"))]
     bitrate: u8,
 
     #[command(flatten)]
@@ -161,7 +161,7 @@ impl Training {
 #[derive(Clone, Debug, clap::Args)]
 pub struct Link {
     /// Milliseconds from microphone to speaker, 22 to 200; each 10 more make room for one more copy
-    #[arg(long, value_name = "MS", default_value_t = 42, value_parser = within(22..=200u8, "ms"))]
+    #[arg(long, value_name = "MS", allow_negative_numbers = true, default_value_t = 42, value_parser = within(22..=200u8, "ms"))]
     delay: u8,
 
     /// Only the caller sends audio, and it uses the spare air to repeat its packets

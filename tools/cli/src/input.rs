@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{IsTerminal, stdin};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::args::WrongCall;
 
@@ -28,7 +28,7 @@ pub fn open(path: &Path) -> Result<File> {
         return Ok(duplicate(stdin())?);
     }
     ensure!(!path.is_dir(), "{} is a folder; name a file in it", path.display());
-    File::open(path).with_context(|| format!("cannot read {}; check the path", path.display()))
+    File::open(path).map_err(|why| anyhow!("cannot read {}: {why}; check the path", path.display()))
 }
 
 /// A standard stream as a file of its own, with no lock or line buffer in the way.

@@ -4,11 +4,11 @@
 //! leaves what was there before. Pipes and devices are written directly.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Seek, SeekFrom, Write, stdout};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Seek, SeekFrom, Write, stdout};
 use std::path::{self, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use same_file::Handle;
 use tempfile::TempPath;
 
@@ -72,7 +72,7 @@ impl Target {
             ensure!(replace, "{shown} already exists; pass --force to replace it");
         }
         target.is_stream = false;
-        target.path = resolve(name).with_context(|| target.complaint())?;
+        target.path = resolve(name).map_err(|error| target.explain(error))?;
         Ok(target)
     }
 
@@ -93,11 +93,11 @@ impl Target {
         let (file, draft) = if self.is_stream {
             // Opening a named pipe waits for its reader, and Ctrl-C must work meanwhile.
             drop(claims);
-            let file = self.open_stream().with_context(|| self.complaint())?;
+            let file = self.open_stream().map_err(|error| self.explain(error))?;
             claims = open_outputs();
             (file, None)
         } else {
-            let (file, draft) = self.open_draft().with_context(|| self.complaint())?;
+            let (file, draft) = self.open_draft().map_err(|error| self.explain(error))?;
             (file, Some(draft))
         };
         claims.push(Claim { path: self.path.clone(), draft });
@@ -111,7 +111,7 @@ impl Target {
         let Some(draft) = claim.and_then(|claim| claim.draft.take()) else { return Ok(()) };
         let Self { path, replace, .. } = self;
         let placed = if *replace { draft.persist(path) } else { draft.persist_noclobber(path) };
-        placed.map_err(|failure| failure.error).with_context(|| self.complaint())
+        Ok(placed.map_err(|failure| self.explain(failure.error))?)
     }
 
     fn open_stream(&self) -> io::Result<File> {
@@ -132,12 +132,19 @@ impl Target {
         Ok(builder.make_in(folder, |path| options.open(path))?.into_parts())
     }
 
-    fn complaint(&self) -> String {
-        if is_standard_stream(&self.name) {
-            return "cannot write to standard output".into();
-        }
-        let name = self.name.display();
-        format!("cannot write {name}; check that its folder exists, is writable and has room")
+    /// Names the output and a remedy, and keeps the error's kind.
+    fn explain(&self, error: io::Error) -> io::Error {
+        let remedy = match error.kind() {
+            ErrorKind::NotFound => "create its folder first",
+            ErrorKind::AlreadyExists => "pass --force to replace it",
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "make room, or write elsewhere",
+            _ => "write elsewhere",
+        };
+        let name = match is_standard_stream(&self.name) {
+            true => "to standard output".into(),
+            false => self.name.display().to_string(),
+        };
+        io::Error::new(error.kind(), format!("cannot write {name}: {error}; {remedy}"))
     }
 }
 
@@ -157,7 +164,7 @@ fn resolve(name: &Path) -> io::Result<PathBuf> {
     }
     let absolute = path::absolute(name)?;
     let parts = absolute.parent().zip(absolute.file_name());
-    let (folder, file) = parts.ok_or(io::ErrorKind::NotFound)?;
+    let (folder, file) = parts.ok_or(ErrorKind::NotFound)?;
     Ok(fs::canonicalize(folder)?.join(file))
 }
 
@@ -182,28 +189,21 @@ impl Output {
         self.flush()?;
         self.target.publish()
     }
-
-    fn named<T>(&self, result: io::Result<T>) -> io::Result<T> {
-        result.map_err(|e| io::Error::new(e.kind(), format!("{}: {e}", self.target.complaint())))
-    }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let result = self.file.write(bytes);
-        self.named(result)
+        self.file.write(bytes).map_err(|error| self.target.explain(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let result = self.file.flush();
-        self.named(result)
+        self.file.flush().map_err(|error| self.target.explain(error))
     }
 }
 
 impl Seek for Output {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        let result = self.file.seek(position);
-        self.named(result)
+        self.file.seek(position).map_err(|error| self.target.explain(error))
     }
 }
 

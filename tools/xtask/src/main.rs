@@ -24,7 +24,7 @@ enum Task {
     /// Build the program and run `gaussip demo`
     Demo {
         /// Passed on to `gaussip demo`
-        #[arg(allow_hyphen_values = true)]
+        #[arg(allow_hyphen_values = true, default_values = ["-o", "target/demo", "--force"])]
         arguments: Vec<String>,
     },
     /// Pack the program, its manual and its completions into an archive under target/dist

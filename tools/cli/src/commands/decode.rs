@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use gaussip::args::Force;
 use gaussip::audio::WavOutput;
 use gaussip::{input, terminal};
+use gaussip_proto::FrameDecoder;
 use gaussip_proto::file::{BodyCheck, FileError, Header};
-use gaussip_proto::{FrameDecoder, frame_bytes};
-use gaussip_rbf::{FastNetwork, Profile};
+use gaussip_rbf::FastNetwork;
 
 const COPY_AGAIN: &str = "copy or encode it again";
 
@@ -43,11 +43,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut progress = terminal::FrameProgress::new("Decoding", file.expected_frames());
     let mut lag = profile.lag_samples();
     let mut wanted = body.map_or(u64::MAX, |body| body.samples);
+    let is_live = output.is_stream() && body.is_none();
     while file.next_frame()? {
         decoder.decode(&mut network, &file.bytes, &mut frame).map_err(|_| file.damaged())?;
         let skipped = lag.min(frame.len());
         let count = wanted.min((frame.len() - skipped) as u64);
         output.write(&frame[skipped..][..count as usize])?;
+        if is_live {
+            output.commit()?;
+        }
         (lag, wanted) = (lag - skipped, wanted - count);
         progress.advance();
     }
@@ -71,7 +75,7 @@ impl RbfReader {
         let mut bytes = Vec::new();
         read_up_to(Header::BYTES, &mut file, &mut bytes).context(format!("cannot read {name}"))?;
         ensure!(!bytes.is_empty(), "{name} is empty; {COPY_AGAIN}");
-        let header = Header::parse(&bytes).and_then(check_shape).map_err(|error| {
+        let header = Header::parse(&bytes).map_err(|error| {
             let remedy = match error {
                 FileError::NotRbf => "`gaussip encode` makes one from audio",
                 FileError::Newer(_) => "update gaussip",
@@ -110,13 +114,6 @@ impl RbfReader {
         ensure!(self.bytes.is_empty(), "{name} has bytes after its last frame; {COPY_AGAIN}");
         Ok(false)
     }
-}
-
-/// A `classic` frame's length follows from the network's shape, which must be one that can run.
-fn check_shape(header: Header) -> Result<Header, FileError> {
-    let is_classic = matches!(header.profile, Profile::Classic(_));
-    let is_sound = !is_classic || frame_bytes(header.profile, 64) == Ok(header.frame_bytes.into());
-    is_sound.then_some(header).ok_or(FileError::Damaged)
 }
 
 fn read_up_to(length: usize, file: &mut impl Read, bytes: &mut Vec<u8>) -> std::io::Result<usize> {

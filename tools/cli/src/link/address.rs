@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use gaussip_mac::zep;
 
 /// `HOST`, `HOST:PORT`, `[IPV6]:PORT`, `:PORT` or `PORT`. It displays with its port.
@@ -39,7 +39,8 @@ impl Address {
     pub(super) fn resolve(&self) -> Result<Vec<SocketAddr>> {
         let host = self.host.as_deref().unwrap_or("localhost");
         let found = (host, self.port).to_socket_addrs();
-        let found = found.with_context(|| format!("cannot find {host}; check the spelling"))?;
+        let found =
+            found.map_err(|why| anyhow!("cannot find {host} ({why}); check the spelling"))?;
         let mut addresses: Vec<_> = found.collect();
         addresses.sort_by_key(SocketAddr::is_ipv6);
         addresses.dedup();

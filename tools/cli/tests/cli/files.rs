@@ -120,6 +120,7 @@ fn settings_out_of_range_are_wrong_calls() {
     let scratch = encoded();
     for (settings, complaint) in [
         ("--bitrate 15", "16 to 76 kbit/s"),
+        ("--bitrate -3", "16 to 76 kbit/s"),
         ("--bitrate 77", "16 to 76 kbit/s"),
         ("--bitrate 64000", "16 to 76 kbit/s"),
         ("--profile opera", "speech, music, classic"),

@@ -24,10 +24,12 @@ fn a_closed_pipe_ends_the_program_quietly() {
 }
 
 #[test]
-fn commands_have_man_pages() {
+fn every_command_has_a_man_page_with_an_example() {
     let scratch = Scratch::new();
     scratch.succeeds("manual -o .");
     let pages = scratch.names();
     assert!(pages.contains(&"gaussip-encode.1".into()) && pages.contains(&"gaussip.1".into()));
-    assert!(String::from_utf8(scratch.read("gaussip-encode.1")).unwrap().contains("Example"));
+    for page in pages.iter().filter(|page| page.matches('-').count() < 2) {
+        assert!(String::from_utf8(scratch.read(page)).unwrap().contains("Example"), "{page}");
+    }
 }

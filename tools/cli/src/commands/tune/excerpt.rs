@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use gaussip::audio::MonoInput;
-use gaussip::input;
+use gaussip::{input, terminal};
 
 use super::RATE_HZ;
 use super::spectrum::Spectrum;
@@ -22,7 +22,9 @@ impl Excerpt {
         let mut input = MonoInput::open(path, RATE_HZ)?;
         let mut sampler = Sampler::new(usize::from(seconds) * PIECES_A_SECOND);
         let mut piece = vec![0; RATE_HZ as usize / PIECES_A_SECOND];
+        let progress = terminal::progress("Reading", input.expected_samples());
         while let count @ 1.. = input.read(&mut piece)? {
+            progress.inc(count as u64);
             if piece.iter().any(|&sample| sample != 0) {
                 sampler.offer(&piece[..count]);
             }

@@ -367,7 +367,8 @@ impl Receiver {
         Some((position, outcome))
     }
 
-    fn audio_range(&self, position: Position) -> Range<usize> {
+    /// [`Played::audio`] for the frame at `position`, by what is known now of the stream's end.
+    pub fn audio_range(&self, position: Position) -> Range<usize> {
         let profile = self.plan.format().profile();
         let samples = profile.frame_samples() as u64;
         let within = |at: u64| at.saturating_sub(u64::from(position.0) * samples).min(samples);

@@ -6,8 +6,8 @@ use std::time::Duration;
 use gaussip_mac::TICK;
 use gaussip_node::wire::{Body, Control};
 use gaussip_node::{Pacing, Plan, Played, Receiver};
-use gaussip_proto::Outcome;
-use gaussip_rbf::{FastNetwork, MAX_FRAME_SAMPLES, Profile};
+use gaussip_proto::{Outcome, Position};
+use gaussip_rbf::{FastNetwork, MAX_FRAME_SAMPLES};
 
 use super::Sound;
 use crate::summary::Playback;
@@ -20,7 +20,6 @@ const MAX_LOST_START_FRAMES: u32 = 1_000;
 pub(super) struct Call {
     receiver: Receiver,
     network: FastNetwork,
-    profile: Profile,
     /// The time of the capture's first frame.
     origin: Duration,
     /// How long the first frame waited for its copies. All are dated back by this, so that on a
@@ -30,24 +29,21 @@ pub(super) struct Call {
     awaits_start: bool,
     /// The position after the last one given out.
     next: u32,
-    /// Where the audio ends, in samples from the start of frame 0.
-    end: Option<u64>,
+    has_hung_up: bool,
     held: VecDeque<(Played, [i16; MAX_FRAME_SAMPLES])>,
 }
 
 impl Call {
     pub(super) fn new(plan: &Plan, pacing: Pacing, origin: Duration, from_start: bool) -> Self {
-        let profile = plan.format().profile();
         Self {
             receiver: Receiver::new(plan, pacing),
-            network: FastNetwork::new(profile),
-            profile,
+            network: FastNetwork::new(plan.format().profile()),
             origin,
             first_wait: None,
             // Only slots give a frame that never came its place in time.
             awaits_start: from_start && pacing == Pacing::Slots,
             next: 0,
-            end: None,
+            has_hung_up: false,
             held: VecDeque::new(),
         }
     }
@@ -61,11 +57,8 @@ impl Call {
     ) -> Result<(), E> {
         self.play_until(arrival, playback, emit)?;
         let Some(body) = Body::parse(bytes) else { return Ok(()) };
-        let position = self.receiver.handle_body(arrival, &body);
-        if let Some(Control::HangUp(end)) = body.control {
-            let samples = u64::from(end.samples) + self.profile.lag_samples() as u64;
-            self.end = Some(self.first_sample(end.frames.widen(position).0) + samples);
-        }
+        self.receiver.handle_body(arrival, &body);
+        self.has_hung_up |= matches!(body.control, Some(Control::HangUp(_)));
         Ok(())
     }
 
@@ -75,7 +68,7 @@ impl Call {
         emit: &mut impl FnMut(Sound<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         // A node that has heard a hang-up plays on to the end that it names.
-        if self.end.is_some() {
+        if self.has_hung_up {
             self.play_until(Duration::MAX, playback, emit)?;
         }
         self.receiver.flush();
@@ -129,7 +122,7 @@ impl Call {
                 }
             }
             self.next = position + u32::from(played.position.is_some());
-            if self.end.is_none_or(|end| self.first_sample(position) < end) {
+            if self.receiver.audio_range(Position(position)).end > 0 {
                 count(&played, playback);
                 emit(self.sound(position, &frame, played.start, played.outcome, playback))?;
             }
@@ -146,16 +139,9 @@ impl Call {
         outcome: Outcome,
         playback: &mut Playback,
     ) -> Sound<'a> {
-        let length = self.profile.frame_samples() as u64;
-        let within = |at: u64| at.saturating_sub(self.first_sample(position)).min(length) as usize;
-        let samples =
-            &frame[within(self.profile.lag_samples() as u64)..within(self.end.unwrap_or(u64::MAX))];
+        let samples = &frame[self.receiver.audio_range(Position(position))];
         playback.samples += samples.len() as u64;
         Sound { rate_hz: playback.rate_hz, samples, time, outcome }
-    }
-
-    fn first_sample(&self, position: u32) -> u64 {
-        u64::from(position) * self.profile.frame_samples() as u64
     }
 }
 

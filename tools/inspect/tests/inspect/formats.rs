@@ -100,12 +100,18 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn the_sample_call_opens_and_plays() {
+fn the_sample_call_opens_and_plays_its_tone() {
     let inspected = run(CAPTURE, Some(KEYS));
     inspected.says("speech, 64 kbit/s, delay 42 ms, two-way");
     assert_eq!(inspected.json["decrypted"], frames().len() - 4);
     assert_eq!(inspected.json["streams"][0]["lost"], LOST);
     assert_eq!(inspected.audio.len(), SAMPLES);
+
+    // Up to the run of losses, whose concealment is no part of the format.
+    let tone = |at: usize| 8_192.0 * (std::f64::consts::TAU * 440.0 * at as f64 / 16e3).sin();
+    let errors = (1_600..9_600).map(|at| (f64::from(inspected.audio[at]) - tone(at)).powi(2));
+    let snr_db = 10.0 * (8_000.0 * 8_192_f64.powi(2) / 2.0 / errors.sum::<f64>()).log10();
+    assert!(snr_db > 20.0, "{snr_db} dB");
 }
 
 #[test]

@@ -12,6 +12,9 @@ const PALETTE = Uint32Array.from({ length: 256 }, (_, level) => {
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
+/** The nearest edge between two of the screen's pixels, where neighbours meet without a seam. */
+const snap = (x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
+
 /** The first of 1, 2, 5, 10, 20... that reaches `value`. */
 function roundUp(value) {
   const decade = 10 ** Math.floor(Math.log10(value));
@@ -38,8 +41,8 @@ class Bins {
   }
 
   fill(pen, bin, top, height) {
-    const left = Math.round(this.left + bin * this.width);
-    const right = Math.round(this.left + (bin + 1) * this.width);
+    const left = snap(this.left + bin * this.width);
+    const right = snap(this.left + (bin + 1) * this.width);
     pen.fillRect(left, top, right - left - (this.width > 5), height);
   }
 }
@@ -176,11 +179,11 @@ function drawSignal(pen, view, height) {
   const stays = [];
   eachPacket(view, (row, time) => {
     const channel = packets.channel[row];
-    if (channel !== stays.at(-1)?.channel) stays.push({ channel, x: stays.length ? view.x(time) : -1 });
+    if (channel !== stays.at(-1)?.channel) stays.push({ channel, x: stays.length ? view.x(time) : -2 });
   });
   pen.fillStyle = colour("ink");
   stays.forEach(({ channel, x }, stay) => {
-    pen.fillRect(Math.round(x), 0, 1, height);
+    pen.fillRect(snap(x), 0, 1, height);
     const left = Math.max(x, 0) + 7;
     const room = (stays[stay + 1]?.x ?? view.width) - left;
     const label = [`channel ${channel}`, `${channel}`].find((text) => pen.measureText(text).width < room);

@@ -10,6 +10,8 @@ use crate::summary::{Handshake, Progress};
 
 /// A caller repeats itself more often than this, so a longer pause parts two attempts.
 const PAUSE: Duration = Duration::from_secs(10);
+/// A caller whose audio outlasts its dialling by this much has found the link again.
+const GIVEN_UP: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Handshakes {
@@ -49,13 +51,15 @@ impl Handshakes {
         }
     }
 
-    /// Takes note of a DATA packet, which ends the attempt under way.
-    pub(super) fn handle_data(&mut self, new_keys: bool) {
-        let Some((attempt, _)) = &mut self.open else { return };
-        if new_keys {
-            attempt.progress = Progress::Completed;
-            self.close();
-        }
+    /// Takes note of a DATA packet, which may end the attempt under way.
+    pub(super) fn handle_data(&mut self, time: Duration, mac: DataHeader, new_keys: bool) {
+        let Some((attempt, last)) = &mut self.open else { return };
+        attempt.progress = match new_keys {
+            true => Progress::Completed,
+            false if mac.source == attempt.caller && time > *last + GIVEN_UP => Progress::Needless,
+            false => return,
+        };
+        self.close();
     }
 
     pub(super) fn close(&mut self) {

@@ -105,7 +105,7 @@ impl Pair {
         let new_keys;
         (packet.status, packet.arrival, new_keys) = stream.handle(&seen);
         packet.stream = Some(stream.summary.number);
-        self.handshakes.handle_data(new_keys);
+        self.handshakes.handle_data(time, mac, new_keys);
         self.follow_settings(packet, way(mac), body);
     }
 

@@ -44,7 +44,7 @@ pub struct Record<'a> {
 
 impl Record<'_> {
     /// What [`CaptureWriter::record_settings`] wrote just before this frame.
-    pub(crate) fn settings(&self) -> Option<&str> {
+    pub fn settings(&self) -> Option<&str> {
         self.comments.iter().find_map(|comment| comment.strip_prefix(SETTINGS_PREFIX))
     }
 

@@ -151,6 +151,7 @@ impl Handshake {
             Progress::Challenged => "no INIT followed",
             Progress::InitUnanswered => "no RESPONSE followed",
             Progress::NoAudio => "no audio followed",
+            Progress::Needless => "given up, as the link came back",
             Progress::Completed => "completed",
         };
         format!(

@@ -1,6 +1,7 @@
 //! Draws conclusions from a summary's figures.
 
 use gaussip_mac::TICK;
+use gaussip_rbf::Profile;
 
 use super::{ChannelStay, Finding, Handshake, Level, Loss, Playback, Progress, Stream, Summary};
 use crate::analysis::{MAX_PAIRS, PEAK_PACKETS};
@@ -29,7 +30,7 @@ const MAX_ALIKE: usize = 3;
 pub(super) fn find(summary: &Summary) -> Vec<Finding> {
     let mut found = Findings::default();
     found.capture(summary);
-    let failed = summary.handshakes.iter().filter(|h| h.progress != Progress::Completed);
+    let failed = summary.handshakes.iter().filter(|h| h.progress < Progress::Needless);
     // The rest of a handshake may be among the frames that were cut short.
     if summary.snapped == 0 {
         failed.take(MAX_ALIKE).for_each(|handshake| found.handshake(handshake));
@@ -147,7 +148,7 @@ impl Findings {
                 format!("stopped at the challenge: {caller} may not hear {listener}")
             }
             Progress::InitUnanswered => "stopped at INIT: it or its RESPONSE was lost".into(),
-            Progress::NoAudio | Progress::Completed => {
+            Progress::NoAudio | Progress::Needless | Progress::Completed => {
                 "was answered, but no audio followed: the call was declined or left ringing".into()
             }
         };
@@ -336,12 +337,14 @@ impl Findings {
             let (frames, portion) = (counted(made_up, "frame"), share(portion));
             let outages = stream.silences.iter().filter(|silence| !silence.new_call);
             let silent_s: f64 = outages.map(|silence| silence.duration_s).sum();
+            let profile = stream.settings.map(|settings| settings.profile);
             let advice = match level {
                 Level::Note => "",
                 _ if 2.0 * silent_s > made_up as f64 * TICK.as_secs_f64() => {
                     ", mostly while nothing came"
                 }
                 _ if playback.stalled > playback.concealed => ", mostly to wait for late packets",
+                _ if matches!(profile, Some(Profile::Classic(_))) => "; classic sends no copies",
                 _ => "; a call with a longer --delay gives copies more time",
             };
             self.add(level, format!("The listener had to make up {frames} ({portion}){advice}."));

@@ -157,6 +157,8 @@ pub(crate) enum Progress {
     Challenged,
     InitUnanswered,
     NoAudio,
+    /// The call went on under its old keys.
+    Needless,
     Completed,
 }
 

@@ -46,6 +46,16 @@ fn a_handshake_that_stops_is_reported_where_it_stopped() {
 }
 
 #[test]
+fn a_redial_that_the_link_outran_is_no_problem() {
+    let mut frames = frames();
+    let at = find(&frames, 10);
+    frames.insert(at, Frame { sighting: frames[at].sighting, ..frames[0].clone() });
+    let inspected = run(&write(&frames), None);
+    inspected.says("given up, as the link came back");
+    assert!(!inspected.text.contains("never answered"), "{}", inspected.text);
+}
+
+#[test]
 fn a_peak_of_loss_and_the_move_that_ends_it_are_placed_in_time() {
     let capture = long_stream(|counter, frame| {
         frame.sighting.channel = Some(if counter < 1_400 { 17 } else { 25 });

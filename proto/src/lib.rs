@@ -49,8 +49,10 @@ mod signal;
 mod whole;
 
 pub use blocks::{Synthesiser, Trainer};
+#[cfg(feature = "training")]
+pub use conceal::gap_examples;
 pub use packet::{
-    Arrival, Encoder, Format, FormatError, FrameCopy, HELD_TICKS, LossMeter, LossReport, MAX_DEPTH,
+    Arrival, Encoder, Format, FormatError, FrameCopy, LossMeter, LossReport, MAX_DEPTH,
     MAX_TICK_BYTES, Outcome, Payload, PayloadError, Playout, Position, frame_bytes,
 };
 pub use whole::{FrameDecoder, FrameEncoder};

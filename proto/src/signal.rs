@@ -1,5 +1,9 @@
 //! Arithmetic on runs of samples.
 
+use core::f64::consts::PI;
+
+/// Trades a filter's error at low frequencies against the width of the band that stays flat.
+const KAISER_BETA: f64 = 6.0;
 /// Sums kept apart in a dot product, so that the compiler may use vector instructions.
 const LANES: usize = 8;
 
@@ -39,4 +43,41 @@ pub(crate) fn nearest(value: f32) -> i16 {
 pub(crate) fn smooth_step(x: f32) -> f32 {
     let x = x.clamp(0.0, 1.0);
     x * x * (3.0 - 2.0 * x)
+}
+
+/// The ideal low-pass filter at `distance` zero crossings, under a Kaiser window that ends at `reach`.
+pub(crate) const fn windowed_sinc(distance: f64, reach: f64) -> f64 {
+    sinc(distance) * kaiser(distance / reach)
+}
+
+/// sin(pi x) / (pi x), by its series: the library's sine cannot run at compile time.
+const fn sinc(x: f64) -> f64 {
+    let (mut sum, mut term, mut n) = (1.0, 1.0, 2.0);
+    while n < 120.0 {
+        term *= -(PI * x) * (PI * x) / (n * (n + 1.0));
+        sum += term;
+        n += 2.0;
+    }
+    sum
+}
+
+const fn kaiser(x: f64) -> f64 {
+    let beta_squared = KAISER_BETA * KAISER_BETA;
+    bessel_of_root(beta_squared * (1.0 - x * x)) / bessel_of_root(beta_squared)
+}
+
+/// The modified Bessel function I0 of the square root of `square`.
+const fn bessel_of_root(square: f64) -> f64 {
+    let (mut sum, mut term, mut n) = (1.0, 1.0, 1.0);
+    while n < 30.0 {
+        term *= square / (4.0 * n * n);
+        sum += term;
+        n += 1.0;
+    }
+    sum
+}
+
+/// The greatest magnitude.
+pub(crate) fn peak(samples: &[f32]) -> f32 {
+    samples.iter().fold(0.0, |peak, sample| if sample.abs() > peak { sample.abs() } else { peak })
 }

@@ -79,12 +79,17 @@ fn levinson(correlation: &[f32]) -> [f32; MAX_ORDER] {
             // Rounding has used up the precision, and another pole would be unstable.
             break;
         }
-        let shorter = taps;
-        for k in 0..order {
-            taps[k] -= reflection * shorter[order - 1 - k];
-        }
-        taps[order] = reflection;
+        lengthen(&mut taps, order, reflection);
         error *= 1.0 - reflection * reflection;
     }
     taps
+}
+
+/// Gives a predictor of `order` taps, for the newest sample first, one more.
+pub(super) fn lengthen(taps: &mut [f32], order: usize, reflection: f32) {
+    for near in 0..order.div_ceil(2) {
+        let (far, pair) = (order - 1 - near, (taps[near], taps[order - 1 - near]));
+        (taps[near], taps[far]) = (pair.0 - reflection * pair.1, pair.1 - reflection * pair.0);
+    }
+    taps[order] = reflection;
 }

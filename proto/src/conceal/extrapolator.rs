@@ -6,9 +6,10 @@
 
 use super::MAX_CONTEXT_SAMPLES;
 use super::envelope::{Envelope, MAX_ORDER};
+use super::limiter::Limiter;
 use super::overlap::Overlap;
 use super::pitch::{MAX_PERIOD_SAMPLES, Pitch};
-use crate::signal::{dot, smooth_step, to_sample};
+use crate::signal::{dot, peak, smooth_step, to_sample};
 
 /// The share of the measured glide that is followed, and for how long.
 const GLIDE_SHARE: f32 = 0.67;
@@ -34,7 +35,7 @@ const MAX_TREND: f32 = 1.3;
 const LEVEL_FRAMES: f32 = 0.57;
 /// Whatever the sound, it fades out between these ages.
 const FADE_START_FRAMES: f32 = 2.0;
-const FADE_END_FRAMES: f32 = 20.0;
+const FADE_END_FRAMES: f32 = 19.5;
 /// Samples kept before the cycle, and after it, for interpolation.
 const MARGIN: usize = 2;
 /// Samples made between two updates of the gains and the speed.
@@ -51,14 +52,12 @@ pub(super) struct Extrapolator {
     /// Where the cycle ends, and where it is being read.
     cycle_end: f32,
     phase: f32,
-    pitch: Pitch,
+    pub(super) pitch: Pitch,
     noise_amplitude: f32,
     seed: u32,
     /// The gain of the periodic part.
     periodic: Decay,
-    /// No output may pass `ceiling`; `limit` is the gain that has seen to that so far.
-    ceiling: f32,
-    limit: f32,
+    limiter: Limiter,
     frames_a_sample: f32,
     age_frames: f32,
 }
@@ -94,8 +93,7 @@ impl Extrapolator {
         noise_amplitude: 0.0,
         seed: 0,
         periodic: Decay::NONE,
-        ceiling: 0.0,
-        limit: 1.0,
+        limiter: Limiter::new(0.0),
         frames_a_sample: 0.0,
         age_frames: f32::INFINITY,
     };
@@ -111,9 +109,22 @@ impl Extrapolator {
         }
     }
 
-    /// Starts from the end of `samples`, three quarters of a frame or more, which `overlap` follows.
+    /// Writes the first `samples` after `past`, which is three quarters of a frame or more and
+    /// which `overlap` follows.
+    pub(super) fn start(
+        &mut self,
+        past: &[i16],
+        overlap: &Overlap,
+        frame_samples: usize,
+        samples: &mut [f32],
+    ) {
+        self.learn(past, overlap, frame_samples);
+        self.fill(samples);
+        overlap.impose(samples);
+    }
+
     #[inline(never)]
-    pub(super) fn learn(&mut self, samples: &[i16], overlap: &Overlap, frame_samples: usize) {
+    fn learn(&mut self, samples: &[i16], overlap: &Overlap, frame_samples: usize) {
         let past = &mut [0.0; MAX_CONTEXT_SAMPLES][..samples.len()];
         past.iter_mut().zip(samples).for_each(|(value, &sample)| *value = sample.into());
         let frame = frame_samples as f32;
@@ -127,8 +138,8 @@ impl Extrapolator {
         let fall = 0.5 * libm::logf((dot(earlier, earlier) + 1.0) / (dot(latest, latest) + 1.0));
         let trend = (fall / span as f32).clamp(0.0, MAX_TREND / frame);
         self.periodic = Decay::new(staleness(self.pitch.likeness) / frame);
-        self.ceiling = peak(latest).max(peak(overlap.folded()));
-        (self.limit, self.frames_a_sample, self.age_frames) = (1.0, 1.0 / frame, 0.0);
+        self.limiter = Limiter::new(peak(latest).max(peak(overlap.folded())));
+        (self.frames_a_sample, self.age_frames) = (1.0 / frame, 0.0);
         self.cut_cycle(past, LEVELLING * trend);
     }
 
@@ -166,12 +177,9 @@ impl Extrapolator {
             let excitation = self.periodic.next() * self.read_cycle(speed) + noise * self.random();
             let value = excitation + self.envelope.predict(&filtered[..index]);
             filtered[index] = value;
-            if value.abs() * self.limit > self.ceiling {
-                self.limit = self.ceiling / value.abs();
-            }
             self.age_frames += self.frames_a_sample;
             let left = (FADE_END_FRAMES - self.age_frames) / (FADE_END_FRAMES - FADE_START_FRAMES);
-            *sample = value * self.limit * smooth_step(left);
+            *sample = self.limiter.apply(value) * smooth_step(left);
         }
         self.memory.copy_from_slice(&filtered[samples.len()..][..MAX_ORDER]);
     }
@@ -202,8 +210,4 @@ impl Extrapolator {
 fn staleness(likeness: f32) -> f32 {
     let below = |high: f32, low: f32| ((high - likeness) / (high - low)).clamp(0.0, 1.0);
     STEADY_DECAY + VOICED_DECAY * below(1.0, VOICED) + UNVOICED_DECAY * below(VOICED, UNVOICED)
-}
-
-fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak))
 }

@@ -2,41 +2,30 @@
 
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Profile};
 
+use super::extrapolator::Extrapolator;
+use super::overlap::{Edge, Overlap};
 use crate::Synthesiser;
 use crate::blocks::MAX_OVERLAP_SAMPLES;
-
-/// The most blocks that are gathered. A third gains nothing that can be measured.
-const MAX_BLOCKS: usize = 2;
-const MAX_SAMPLES: usize = MAX_BLOCKS * MAX_FRAME_SAMPLES;
 
 pub(crate) struct Lookahead {
     profile: Profile,
     synthesiser: Synthesiser,
+    /// The first block's share of its overlap with the gap.
     head: [f32; MAX_OVERLAP_SAMPLES],
-    samples: [i16; MAX_SAMPLES],
+    samples: [i16; Self::BLOCKS as usize * MAX_FRAME_SAMPLES],
     length: usize,
 }
 
-/// The sound after a gap, as it is carried on backwards.
-#[derive(Clone, Copy)]
-pub(crate) struct Sequel<'a> {
-    /// The first block's share of its overlap with the gap.
-    pub(super) head: &'a [f32],
-    /// The samples after that overlap, the last one first.
-    pub(super) reversed: &'a [i16],
-}
-
 impl Lookahead {
+    /// One block is too short to show a low pitch, and a third gains nothing that can be measured.
+    pub(crate) const BLOCKS: u8 = 2;
+
     pub(crate) fn new(profile: Profile) -> Self {
-        let (head, samples) = ([0.0; MAX_OVERLAP_SAMPLES], [0; MAX_SAMPLES]);
-        Self { profile, synthesiser: Synthesiser::new(profile), head, samples, length: 0 }
+        let synthesiser = Synthesiser::new(profile);
+        Self { profile, synthesiser, head: [0.0; _], samples: [0; _], length: 0 }
     }
 
-    pub(crate) fn is_full(&self) -> bool {
-        self.length == MAX_BLOCKS * self.profile.frame_samples()
-    }
-
-    /// Adds the next block. The first one is left as it was.
+    /// Adds the next block.
     pub(crate) fn push(&mut self, block: &mut [f32]) {
         let (frame, overlap) = (self.profile.frame_samples(), self.profile.overlap_samples());
         if self.length == 0 {
@@ -46,11 +35,14 @@ impl Lookahead {
         self.length += frame;
     }
 
-    /// Ends the gathering. `None` if there was no block.
-    pub(crate) fn sequel(&mut self) -> Option<Sequel<'_>> {
-        let overlap = self.profile.overlap_samples();
-        let reversed = self.samples.get_mut(overlap..core::mem::take(&mut self.length))?;
+    /// Ends the gathering, and makes up the `samples` that end with the first block's overlap.
+    pub(super) fn lead_in(&mut self, samples: &mut [f32]) {
+        let head = &self.head[..self.profile.overlap_samples()];
+        let overlap = Overlap::new(Edge::Start, head.iter().rev().copied());
+        let reversed = &mut self.samples[head.len()..self.length];
         reversed.reverse();
-        Some(Sequel { head: &self.head[..overlap], reversed })
+        let mut backwards = Extrapolator::SILENT;
+        backwards.start(reversed, &overlap, self.profile.frame_samples(), samples);
+        samples.reverse();
     }
 }

@@ -1,45 +1,50 @@
 //! Makes up the sound of frames that never arrived.
 //!
-//! The sound before a gap is carried on forwards, the sound after it backwards, and the two are
-//! cross-faded over whatever of the gap has not been played when its end becomes known.
+//! The sound before a gap is carried on by its pitch and envelope. With the feature
+//! `trained-concealment`, small networks refine that for speech. In music, the sound after the
+//! gap, where it is already known, is carried on backwards to meet it.
 //!
 //! Lengths and rates here are in frames, so that one set of constants serves every sample rate.
 //! They were tuned on training speech, through independent and bursty loss.
 
 mod envelope;
 mod extrapolator;
+mod limiter;
 mod lookahead;
 mod overlap;
 mod pitch;
+#[cfg(feature = "trained-concealment")]
+mod refiner;
 
-use gaussip_rbf::{MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES};
+use gaussip_rbf::{MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Profile};
 
 use self::extrapolator::Extrapolator;
-use self::lookahead::Sequel;
 use self::overlap::{Edge, Overlap};
-use crate::blocks::MAX_OVERLAP_SAMPLES;
 use crate::signal::smooth_step;
 
 pub(crate) use self::lookahead::Lookahead;
+#[cfg(feature = "training")]
+pub use self::refiner::examples::gap_examples;
 
-/// How much of the sound on either side of a gap is looked at.
+/// How much of the sound before a gap is looked at.
 const CONTEXT_FRAMES: usize = 3;
 const MAX_CONTEXT_SAMPLES: usize = CONTEXT_FRAMES * MAX_FRAME_SAMPLES;
-/// The cross-fade into a frame whose arrival ends a gap.
+/// The cross-fade into a frame whose arrival ends a gap. It outlasts an overlap.
 const REJOIN_FRAMES: f32 = 0.32;
-/// How much better the far side of a gap must fit an overlap to be trusted as much as the near.
-const RIVAL_DOUBT: f32 = 3.0;
 
 /// Follows what is played, and fills its gaps.
 ///
 /// A `tail` is the last block's share of its overlap with the next, as the synthesiser keeps it.
-/// It is empty for a signal without blocks.
+/// It is empty for `classic`, whose weights are concealed as a signal without blocks.
 #[derive(Clone, Debug)]
 pub(crate) struct Concealer {
-    frame_samples: usize,
+    profile: Profile,
     history: [i16; MAX_CONTEXT_SAMPLES],
     state: State,
     forwards: Extrapolator,
+    /// Present during a gap in speech.
+    #[cfg(feature = "trained-concealment")]
+    refiner: Option<refiner::Refiner>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,14 +57,20 @@ enum State {
 }
 
 impl Concealer {
-    pub(crate) const fn new(frame_samples: usize) -> Self {
-        let (history, forwards) = ([0; MAX_CONTEXT_SAMPLES], Extrapolator::SILENT);
-        Self { frame_samples, history, state: State::Joined, forwards }
+    pub(crate) const fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            history: [0; MAX_CONTEXT_SAMPLES],
+            state: State::Joined,
+            forwards: Extrapolator::SILENT,
+            #[cfg(feature = "trained-concealment")]
+            refiner: None,
+        }
     }
 
     /// Takes note of samples that were played, made up or not.
     pub(crate) fn remember(&mut self, samples: &[i16]) {
-        let history = &mut self.history[..CONTEXT_FRAMES * self.frame_samples];
+        let history = &mut self.history[..CONTEXT_FRAMES * self.profile.weights()];
         history.copy_within(samples.len().., 0);
         let kept = history.len() - samples.len();
         history[kept..].copy_from_slice(samples);
@@ -77,79 +88,77 @@ impl Concealer {
         self.state != State::Joined
     }
 
-    /// Makes up the next `samples`, and uses up `tail`.
+    /// Makes up the next `samples`, which are a frame unless `tail` is empty, and uses up `tail`.
+    #[inline(never)]
     pub(crate) fn conceal(&mut self, tail: &mut [f32], samples: &mut [f32]) {
+        #[cfg(feature = "trained-concealment")]
+        if self.profile == Profile::Speech {
+            return self.conceal_speech(tail, samples);
+        }
+        self.extrapolate(tail, samples);
+    }
+
+    /// Ends a gap with the real `block`.
+    #[inline(never)]
+    pub(crate) fn rejoin(&mut self, tail: &mut [f32], block: &mut [f32]) {
+        #[cfg(feature = "trained-concealment")]
+        if self.refiner.is_some() {
+            return self.rejoin_speech(tail, block);
+        }
+        let length = ((REJOIN_FRAMES * self.profile.weights() as f32) as usize).min(block.len());
+        let forwards = &mut [0.0; MAX_FRAME_SAMPLES][..length];
+        self.extrapolate(tail, forwards);
+        overlap::complete_head(&mut block[..tail.len()], forwards);
+        cross_fade(forwards, block);
+        block[..length].copy_from_slice(forwards);
+        self.state = State::Joined;
+    }
+
+    /// Turns the made-up `block` that is the last of a gap in music into one that the sound
+    /// `ahead` completes.
+    #[inline(never)]
+    pub(crate) fn bridge(&mut self, ahead: &mut Lookahead, block: &mut [f32]) {
+        self.forwards.fill(&mut block[self.profile.frame_samples()..]);
+        let backwards = &mut [0.0; MAX_BLOCK_SAMPLES][..block.len()];
+        ahead.lead_in(backwards);
+        cross_fade(block, backwards);
+        overlap::to_tail(&mut block[self.profile.frame_samples()..]);
+        self.state = State::Joined;
+    }
+
+    fn extrapolate(&mut self, tail: &mut [f32], samples: &mut [f32]) {
         if self.state == State::Extrapolating {
             return self.forwards.fill(samples);
         }
         self.state = State::Extrapolating;
-        let past = &self.history[..CONTEXT_FRAMES * self.frame_samples];
+        let past = &self.history[..CONTEXT_FRAMES * self.profile.weights()];
         let overlap = Overlap::new(Edge::End, tail.iter().copied());
-        self.forwards.learn(past, &overlap, self.frame_samples);
-        self.forwards.fill(samples);
-        overlap.impose(samples);
+        self.forwards.start(past, &overlap, self.profile.weights(), samples);
         tail.fill(0.0);
     }
+}
 
-    /// Fills the missing `block`, from both sides if enough is known of what comes `ahead`.
-    pub(crate) fn replace(&mut self, tail: &mut [f32], ahead: &mut Lookahead, block: &mut [f32]) {
-        // One block is too short to show a low pitch, and would do more harm than good.
-        match ahead.sequel().filter(|sequel| sequel.reversed.len() > self.frame_samples) {
-            Some(sequel) => self.bridge(tail, sequel, block),
-            None => {
-                let (frame, next_tail) = block.split_at_mut(self.frame_samples);
-                self.conceal(tail, frame);
-                next_tail.fill(0.0);
-            }
+#[cfg(feature = "trained-concealment")]
+impl Concealer {
+    fn conceal_speech(&mut self, tail: &mut [f32], frame: &mut [f32]) {
+        if let Some(refiner) = &mut self.refiner {
+            self.forwards.fill(frame);
+            return refiner.refine(frame);
         }
+        let mut ahead = [0.0; refiner::AHEAD];
+        self.extrapolate(tail, &mut ahead);
+        let start = refiner::Start::new(&self.history, &ahead, self.forwards.pitch);
+        self.refiner = Some(start.refine(frame));
     }
 
-    /// Makes up the last `block` of a gap, which the next real block then completes.
-    #[inline(never)]
-    fn bridge(&mut self, tail: &mut [f32], sequel: Sequel<'_>, block: &mut [f32]) {
-        self.conceal(tail, block);
-        let backwards = &mut [0.0; MAX_BLOCK_SAMPLES][..block.len()];
-        self.lead_in(sequel, &block[self.frame_samples..], backwards);
-        cross_fade(block, backwards);
-        overlap::to_tail(&mut block[self.frame_samples..]);
+    fn rejoin_speech(&mut self, tail: &mut [f32], block: &mut [f32]) {
+        let mut forwards = [0.0; Profile::Speech.frame_samples()];
+        self.conceal_speech(tail, &mut forwards);
+        overlap::complete_head(&mut block[..tail.len()], &forwards);
+        if let Some(refiner) = self.refiner.take() {
+            refiner.rejoin(&self.history, &forwards, block);
+        }
         self.state = State::Joined;
-    }
-
-    /// Ends a gap with the real `samples`, which start with the sequel's overlap if there is one.
-    #[inline(never)]
-    pub(crate) fn rejoin(&mut self, tail: &mut [f32], sequel: Option<Sequel>, samples: &mut [f32]) {
-        let length = ((REJOIN_FRAMES * self.frame_samples as f32) as usize).min(samples.len());
-        let forwards = &mut [0.0; MAX_FRAME_SAMPLES][..length];
-        self.conceal(tail, forwards);
-        if let Some(sequel) = sequel {
-            let overlap = sequel.head.len();
-            self.lead_in(sequel, &forwards[..overlap], &mut samples[..overlap]);
-        }
-        cross_fade(forwards, samples);
-        samples[..length].copy_from_slice(forwards);
-        self.state = State::Joined;
-    }
-
-    /// Makes up the `samples` that end with the sequel's overlap.
-    ///
-    /// `forwards` is the other side's guess at that overlap. The known half shows which guess to
-    /// trust for the unknown one.
-    fn lead_in(&self, sequel: Sequel<'_>, forwards: &[f32], samples: &mut [f32]) {
-        let overlap = Overlap::new(Edge::Start, sequel.head.iter().rev().copied());
-        let mut backwards = Extrapolator::SILENT;
-        backwards.learn(sequel.reversed, &overlap, self.frame_samples);
-        backwards.fill(samples);
-
-        let rival = &mut [0.0; MAX_OVERLAP_SAMPLES][..forwards.len()];
-        rival.copy_from_slice(forwards);
-        rival.reverse();
-        let misfit = overlap.misfit(samples);
-        let trust = misfit / (misfit + RIVAL_DOUBT * overlap.misfit(rival) + f32::EPSILON);
-        for (sample, rival) in samples.iter_mut().zip(rival) {
-            *sample += trust * (*rival - *sample);
-        }
-        overlap.impose(samples);
-        samples.reverse();
     }
 }
 

@@ -53,13 +53,6 @@ impl Overlap {
         self.rise[far] * signal(pair) + self.mirror * self.rise[pair] * signal(far)
     }
 
-    /// The energy by which the start of `samples` disagrees with the known half.
-    pub(super) fn misfit(&self, samples: &[f32]) -> f32 {
-        let pairs = self.folded().iter().enumerate();
-        let errors = pairs.map(|(pair, known)| known - self.fold(pair, |index| samples[index]));
-        errors.map(|error| error * error).sum()
-    }
-
     /// Changes the start of `samples` by the least that makes it agree with the known half.
     pub(super) fn impose(&self, samples: &mut [f32]) {
         for (pair, known) in self.folded().iter().enumerate() {
@@ -69,6 +62,16 @@ impl Overlap {
             samples[far] += self.mirror * self.rise[pair] * error;
         }
     }
+}
+
+/// Turns a block's share of the overlap at its start into samples, taking the half that it lacks
+/// from `guess`.
+pub(super) fn complete_head(head: &mut [f32], guess: &[f32]) {
+    let overlap = Overlap::new(Edge::Start, head.iter().rev().copied());
+    head.copy_from_slice(&guess[..head.len()]);
+    head.reverse();
+    overlap.impose(head);
+    head.reverse();
 }
 
 /// Leaves of an overlap's `samples` the share of the block that ends there.

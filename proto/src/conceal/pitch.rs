@@ -75,17 +75,15 @@ fn candidates(past: &[f32], stride: usize, frame: f32) -> impl Iterator<Item = u
     let frame = frame / stride as f32;
     let search = Search::new(coarse, None, frame);
     let mut best = [(0.0, 0); CANDIDATES];
-    let (mut before, mut here) = (-1.0, search.likeness(*search.lags.start()));
-    for lag in search.lags.clone() {
-        let after = search.likeness(lag + 1);
+    search.scan(search.lags.clone(), |lag, [before, here, after]| {
+        let before = if lag == *search.lags.start() { -1.0 } else { before };
         // The bias keeps the merit of any positive peak above that of an empty place.
         let merit = here + AGE_PENALTY * (LONGEST_FRAMES - lag as f32 / frame);
         if here > before && here >= after && here > 0.0 && merit > best[0].0 {
             best[0] = (merit, lag);
             best.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         }
-        (before, here) = (here, after);
-    }
+    });
     best.into_iter().map(|(_, lag)| lag).filter(|&lag| lag > 0)
 }
 
@@ -94,41 +92,69 @@ struct Search<'a> {
     past: &'a [f32],
     overlap: Option<&'a Overlap>,
     window: usize,
+    /// The energy of the window at the end.
+    energy: f32,
     lags: RangeInclusive<usize>,
 }
 
 impl<'a> Search<'a> {
     fn new(past: &'a [f32], overlap: Option<&'a Overlap>, frame: f32) -> Self {
         let shortest = ((SHORTEST_FRAMES * frame) as usize).max(2);
-        let longest = ((LONGEST_FRAMES * frame) as usize).min(past.len() * 2 / 3);
-        Self { past, overlap, window: (WINDOW_FRAMES * frame) as usize, lags: shortest..=longest }
+        let window = ((WINDOW_FRAMES * frame) as usize).max(1);
+        // A peak looks one lag past the longest.
+        let longest = ((LONGEST_FRAMES * frame) as usize).min(past.len() - window - 1);
+        let late = &past[past.len() - window..];
+        Self { past, overlap, window, energy: dot(late, late), lags: shortest..=longest }
     }
 
     /// The best lag within `reach` of `around`, to a fraction of a sample, and its likeness.
     fn peak(&self, around: usize, reach: usize) -> (f32, f32) {
         let within = |lag: usize| lag.clamp(*self.lags.start(), *self.lags.end());
         let lags = within(around.saturating_sub(reach))..=within(around + reach);
-        let best = lags.map(|lag| (lag, self.likeness(lag))).max_by(|a, b| a.1.total_cmp(&b.1));
-        let (lag, here) = best.unwrap_or((around, 0.0));
-        let (before, after) = (self.likeness(lag - 1), self.likeness(lag + 1));
+        let mut best = (around, [f32::NEG_INFINITY; 3]);
+        self.scan(lags, |lag, three| {
+            if three[1] > best.1[1] {
+                best = (lag, three);
+            }
+        });
+        let (lag, [before, here, after]) = best;
         // The top of the parabola through the three.
         let bend = 2.0 * here - before - after;
         let shift = if bend > 0.0 { (0.5 * (after - before) / bend).clamp(-0.5, 0.5) } else { 0.0 };
         (lag as f32 + shift, (here + 0.25 * (after - before) * shift).clamp(0.0, 1.0))
     }
 
-    fn likeness(&self, lag: usize) -> f32 {
-        let end = self.past.len();
-        let window = self.window.min(end - lag);
-        let (late, early) = (&self.past[end - window..], &self.past[end - lag - window..end - lag]);
-        let mut sums = [dot(late, early), dot(late, late), dot(early, early)];
-        if let Some(overlap) = self.overlap {
-            let cycle = &self.past[end - lag..];
-            for (pair, known) in overlap.folded().iter().enumerate() {
-                let guess = overlap.fold(pair, |index| cycle[index % lag]);
-                let terms = [known * guess, known * known, guess * guess];
-                sums = core::array::from_fn(|k| sums[k] + OVERLAP_WEIGHT * terms[k]);
+    /// Visits each of `lags` with the likeness just before it, at it and just after it.
+    fn scan(&self, lags: RangeInclusive<usize>, mut visit: impl FnMut(usize, [f32; 3])) {
+        let (start, late) =
+            (self.past.len() - self.window, &self.past[self.past.len() - self.window..]);
+        let first = &self.past[start + 2 - lags.start()..][..self.window];
+        let (mut energy, mut three) = (dot(first, first), [0.0; 3]);
+        for lag in lags.start() - 1..=lags.end() + 1 {
+            let early = &self.past[start - lag..][..=self.window];
+            let (entering, leaving) = (early[0], early[self.window]);
+            energy = (energy + entering * entering - leaving * leaving).abs();
+            three =
+                [three[1], three[2], self.likeness(lag, [dot(late, early), self.energy, energy])];
+            if lag > *lags.start() {
+                visit(lag - 1, three);
             }
+        }
+    }
+
+    /// Normalises a correlation by two energies, after adding the overlap's part to all three `sums`.
+    #[inline]
+    fn likeness(&self, lag: usize, mut sums: [f32; 3]) -> f32 {
+        if let Some(overlap) = self.overlap {
+            // An overlap is shorter than two of the shortest lags.
+            let cycle = &self.past[self.past.len() - lag..];
+            let mut extra = [0.0; 3];
+            for (pair, known) in overlap.folded().iter().enumerate() {
+                let guess = overlap.fold(pair, |at| cycle[if at < lag { at } else { at - lag }]);
+                let terms = [known * guess, known * known, guess * guess];
+                extra = core::array::from_fn(|k| extra[k] + terms[k]);
+            }
+            sums = core::array::from_fn(|k| sums[k] + OVERLAP_WEIGHT * extra[k]);
         }
         sums[0] / libm::sqrtf(sums[1] * sums[2] + 1.0)
     }

@@ -12,6 +12,8 @@ use crate::{Trainer, classic};
 /// The least time between two choices of layout. It bounds the work of choosing, and how many
 /// payloads a frame can end up in while the layout changes.
 const HOLD_TICKS: u8 = 20;
+/// A report counts for this long. A way back that loses everything bodes ill for the way there.
+const REPORT_LIFE_TICKS: u8 = 70;
 
 /// Turns sound into payloads.
 ///
@@ -30,6 +32,7 @@ pub struct Encoder {
     report: LossReport,
     planned_for: LossReport,
     hold: u8,
+    report_life: u8,
 }
 
 impl Encoder {
@@ -49,12 +52,14 @@ impl Encoder {
             report,
             planned_for: report,
             hold: 0,
+            report_life: 0,
         }
     }
 
-    /// Takes the peer's latest view of the channel.
+    /// Takes the peer's latest view of the channel. Once reports stop, the encoder allows for at
+    /// least the [`LossReport::ASSUMED`] loss again.
     pub fn handle_report(&mut self, report: LossReport) {
-        self.report = report;
+        (self.report, self.report_life) = (report, REPORT_LIFE_TICKS);
     }
 
     /// Codes the next frame. `payloads` takes the tick's [`Format::parts`] payloads, end to end.
@@ -103,6 +108,10 @@ impl Encoder {
 
     fn adapt(&mut self) {
         self.hold = self.hold.saturating_sub(1);
+        self.report_life = self.report_life.saturating_sub(1);
+        if self.report_life == 0 && self.report.loss < LossReport::ASSUMED.loss {
+            self.report = LossReport::ASSUMED;
+        }
         if self.hold == 0 && self.report != self.planned_for {
             self.layout = split::choose(self.format, self.report);
             self.planned_for = self.report;

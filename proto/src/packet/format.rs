@@ -10,6 +10,9 @@ pub const MAX_DEPTH: u8 = 18;
 /// The most audio bytes in one tick, over all its packets.
 pub const MAX_TICK_BYTES: usize = CLASSIC_PARTS * MAX_CLASSIC_PAYLOAD_BYTES;
 
+/// A build for small processors, without the feature `music`, waits out shorter stalls of a network.
+pub(super) const MAX_HELD_TICKS: u32 = if Profile::Music.is_built_in() { 64 } else { 32 };
+
 const MIN_KBIT_S: u8 = 16;
 const MAX_LINK_KBIT_S: u8 = 72;
 const MAX_FILE_KBIT_S: u8 = 76;
@@ -89,6 +92,11 @@ impl Format {
     /// Audio bytes in each packet.
     pub const fn payload_bytes(self) -> usize {
         self.payload_bytes as usize
+    }
+
+    /// How many ticks a [`Playout`](super::Playout) holds, from the next to be played: a power of two.
+    pub const fn held_ticks(self) -> u32 {
+        MAX_HELD_TICKS / self.parts() as u32
     }
 
     /// Packets in each tick.

@@ -15,7 +15,6 @@ pub use format::{Format, FormatError, MAX_DEPTH, MAX_TICK_BYTES, frame_bytes};
 pub use layout::{FrameCopy, Payload, PayloadError};
 pub use playout::{Arrival, Outcome, Playout};
 pub use report::{LossMeter, LossReport};
-pub use store::HELD_TICKS;
 
 /// Frames since the call began. It wraps after 497 days, and [`Playout`] wraps with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,7 +5,7 @@ use gaussip_rbf::{MAX_BLOCK_SAMPLES, MAX_FRAME_SAMPLES, Network, Profile};
 use super::Position;
 use super::format::{Format, MAX_DEPTH};
 use super::layout::Payload;
-use super::store::{HELD_TICKS, Store};
+use super::store::Store;
 use crate::conceal::{Concealer, Lookahead};
 use crate::frame::Estimate;
 use crate::signal::to_sample;
@@ -23,7 +23,7 @@ pub enum Arrival {
     Duplicate,
     /// Its position has been played.
     Late,
-    /// It lies [`HELD_TICKS`] or more past the next position to play.
+    /// It lies [`Format::held_ticks`] or more past the next position to play.
     Early,
     /// Its length, part or layout is not the format's.
     Malformed,
@@ -63,7 +63,7 @@ impl Playout {
             store: Store::new(format),
             next: None,
             synthesiser: Synthesiser::new(format.profile()),
-            concealer: Concealer::new(format.profile().weights()),
+            concealer: Concealer::new(format.profile()),
         }
     }
 
@@ -79,7 +79,7 @@ impl Playout {
         if ahead < 0 {
             return Arrival::Late;
         }
-        if ahead >= HELD_TICKS as i32 {
+        if ahead >= self.format.held_ticks() as i32 {
             return Arrival::Early;
         }
         if self.store.get(position, part).is_some() {
@@ -144,50 +144,36 @@ impl Playout {
     ) -> Outcome {
         let block = &mut [0.0; MAX_BLOCK_SAMPLES][..self.format.profile().block_samples()];
         let outcome = position.map_or(Outcome::Concealed, |at| self.decode(network, at, block));
-        if outcome == Outcome::Concealed || self.concealer.in_gap() {
-            self.mend(network, position, outcome, block);
+        if outcome == Outcome::Concealed {
+            self.concealer.conceal(self.synthesiser.tail(), &mut block[..frame.len()]);
+            // Refined speech gains nothing from the far side that can be measured.
+            if let (Some(position), Profile::Music) = (position, self.format.profile()) {
+                self.bridge(network, position, block);
+            }
+        } else if self.concealer.in_gap() {
+            self.concealer.rejoin(self.synthesiser.tail(), block);
         }
         self.synthesiser.add(block, frame);
         self.concealer.remember(frame);
         outcome
     }
 
-    /// Makes up a missing block, or leads from a gap into the decoded `block` that ends it.
+    /// Leads the made-up `block` at `position` into the blocks after it, if those have arrived.
     #[inline(never)]
-    fn mend(
-        &mut self,
-        network: &mut impl Network,
-        position: Option<Position>,
-        outcome: Outcome,
-        block: &mut [f32],
-    ) {
-        let profile = self.format.profile();
-        let mut ahead = Lookahead::new(profile);
-        if outcome != Outcome::Concealed {
-            ahead.push(block);
+    fn bridge(&mut self, network: &mut impl Network, position: Position, block: &mut [f32]) {
+        let later = (1..=Lookahead::BLOCKS).map(|ticks| position.after(ticks));
+        if !later.clone().all(|at| (0..=MAX_DEPTH).any(|age| self.copy(at, age).is_some())) {
+            return;
         }
-        if let Some(position) = position {
-            self.look_past(network, position, &mut ahead);
-        }
-        let tail = self.synthesiser.tail();
-        if outcome == Outcome::Concealed {
-            self.concealer.replace(tail, &mut ahead, block);
-        } else {
-            self.concealer.rejoin(tail, ahead.sequel(), &mut block[..profile.frame_samples()]);
-        }
-    }
-
-    /// Gathers the blocks after `position`, up to the first that is missing.
-    #[inline(never)]
-    fn look_past(&self, network: &mut impl Network, mut position: Position, ahead: &mut Lookahead) {
-        let block = &mut [0.0; MAX_BLOCK_SAMPLES][..self.format.profile().block_samples()];
-        while !ahead.is_full() {
-            position = position.after(1);
-            if self.decode(network, position, block) == Outcome::Concealed {
+        let mut ahead = Lookahead::new(self.format.profile());
+        let next = &mut [0.0; MAX_BLOCK_SAMPLES][..block.len()];
+        for position in later {
+            if self.decode(network, position, next) == Outcome::Concealed {
                 return;
             }
-            ahead.push(block);
+            ahead.push(next);
         }
+        self.concealer.bridge(&mut ahead, block);
     }
 
     /// Synthesises the block at `position` from every copy that has arrived, if any has.
@@ -230,7 +216,7 @@ impl Playout {
                 classic::unpack(bytes, half);
                 half.iter_mut().for_each(|weight| *weight /= CLASSIC_UNIT);
                 if self.concealer.in_gap() {
-                    self.concealer.rejoin(&mut [], None, half);
+                    self.concealer.rejoin(&mut [], half);
                 }
             } else {
                 self.concealer.conceal(&mut [], half);

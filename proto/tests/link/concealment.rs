@@ -109,14 +109,14 @@ fn noise_is_not_turned_into_a_buzz() {
 #[test]
 fn the_far_side_of_a_gap_helps_to_fill_it() {
     // The note changes within the gap, where only the later frames can tell of it.
-    let profile = Profile::Speech;
+    let profile = Profile::Music;
     let notes = |time: f64| voice(9_000.0, time * if time < 0.1 { 130.0 } else { 190.0 });
     let spoken = sound(profile, 15, notes);
     let sent = Call::run(format(profile, 0), &spoken, |_| false).sent;
     let snr = |wait: usize| {
         let (mut playout, mut network) =
             (Playout::new(format(profile, 0)), FastNetwork::new(profile));
-        let mut frame = [0; 160];
+        let mut frame = [0; 480];
         for (tick, payload) in sent.iter().enumerate().take(11 + wait) {
             if tick != 10 {
                 playout.handle_payload(Position(tick as u32), 0, payload);

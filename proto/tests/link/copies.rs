@@ -51,6 +51,22 @@ fn copies_stay_when_no_report_comes() {
 }
 
 #[test]
+fn copies_return_within_a_second_when_good_reports_stop() {
+    let mut encoder = Encoder::new(format(Speech, 2));
+    let (mut network, mut payload) = (FastNetwork::new(Speech), [0; 80]);
+    let mut newest_bytes_a_second_on = |report: Option<LossReport>| {
+        for _ in 0..100 {
+            report.into_iter().for_each(|report| encoder.handle_report(report));
+            encoder.encode(&mut network, &[0; 160], &mut payload);
+        }
+        layout(&payload)[0].1
+    };
+    let assumed = newest_bytes_a_second_on(None);
+    assert!(newest_bytes_a_second_on(Some(LossReport { loss: 0, burst: 0 })) > assumed + 15);
+    assert_eq!(newest_bytes_a_second_on(None), assumed);
+}
+
+#[test]
 fn more_delay_conceals_less_of_a_bursty_channel() {
     let silence = [0; 2_000 * 160];
     let concealed = [0, 1, 2, 4, 8, MAX_DEPTH].map(|depth| {

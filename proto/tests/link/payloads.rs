@@ -1,8 +1,8 @@
 //! The payload format, and what a playout does with any bytes.
 
 use gaussip_proto::{
-    Arrival, Encoder, Format, FormatError, FrameDecoder, FrameEncoder, HELD_TICKS, Outcome,
-    Payload, PayloadError, Playout, Position, frame, frame_bytes,
+    Arrival, Encoder, Format, FormatError, FrameDecoder, FrameEncoder, Outcome, Payload,
+    PayloadError, Playout, Position, frame, frame_bytes,
 };
 use gaussip_rbf::{ClassicShape, FastNetwork, Profile};
 
@@ -54,14 +54,15 @@ fn formats_out_of_range_are_named() {
 #[test]
 fn each_arrival_is_named_across_the_wrap_of_positions() {
     let mut playout = Playout::new(format(Profile::Speech, 2));
+    let held = format(Profile::Speech, 2).held_ticks();
     let at = |ticks: u32| Position(ticks.wrapping_sub(1));
     assert_eq!(playout.handle_payload(at(0), 0, &[0; 80]), Arrival::Stored);
     let outcome = playout.play(&mut FastNetwork::new(Profile::Speech), at(0), &mut [0; 160]);
     assert_eq!(outcome, Outcome::Received);
     assert_eq!(playout.handle_payload(at(0), 0, &[0; 80]), Arrival::Late);
-    assert_eq!(playout.handle_payload(at(HELD_TICKS), 0, &[0; 80]), Arrival::Stored);
-    assert_eq!(playout.handle_payload(at(HELD_TICKS), 0, &[0; 80]), Arrival::Duplicate);
-    assert_eq!(playout.handle_payload(at(HELD_TICKS + 1), 0, &[0; 80]), Arrival::Early);
+    assert_eq!(playout.handle_payload(at(held), 0, &[0; 80]), Arrival::Stored);
+    assert_eq!(playout.handle_payload(at(held), 0, &[0; 80]), Arrival::Duplicate);
+    assert_eq!(playout.handle_payload(at(held + 1), 0, &[0; 80]), Arrival::Early);
     for (part, payload) in [(1, &[0; 80][..]), (0, &[0; 79]), (0, &[1; 80])] {
         assert_eq!(playout.handle_payload(at(1), part, payload), Arrival::Malformed);
     }

@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::time::Duration;
 
 use gaussip_mac::{PeerClock, TICK};
-use gaussip_proto::{HELD_TICKS, LossReport, Outcome, Playout, Position};
+use gaussip_proto::{LossReport, Outcome, Playout, Position};
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Network};
 
 use self::jitter::JitterClock;
@@ -309,7 +309,7 @@ impl Receiver {
     /// With nothing to play, the packets are as likely late as lost, so wait for as long as the
     /// playout could hold them when they come.
     fn should_stall(&self) -> bool {
-        let most = HELD_TICKS - 4 - u32::from(self.plan.format().depth());
+        let most = self.plan.format().held_ticks() - 4 - u32::from(self.plan.format().depth());
         self.adaptive().is_some_and(|(stream, clock)| {
             stream.next > stream.newest.0 && stream.stalls < most
                 || clock.excess_ticks() <= -SKIP_TICKS

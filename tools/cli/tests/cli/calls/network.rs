@@ -225,6 +225,24 @@ fn a_running_listener_follows_its_key_store() {
 }
 
 #[test]
+fn the_old_pairing_carries_calls_until_the_new_one_has() {
+    let scratch = paired();
+    let bobs_store = scratch.path("bob/peers.keys");
+    let without_new = fs::read(&bobs_store).unwrap();
+    scratch.succeeds("pair --local alice bob");
+    let with_new = fs::read(&bobs_store).unwrap();
+    let has_old = |home| scratch.succeeds(&format!("peers --home {home}")).contains("(old;");
+
+    for (store, is_kept) in [(without_new, true), (with_new, false)] {
+        fs::write(&bobs_store, store).unwrap();
+        let (mut bob, at) = Running::listen(&scratch, "--once -i none -o none");
+        Running::call(&scratch, at, "-i none -o none --duration 0.1").exits_with(0);
+        bob.exits_with(0);
+        assert_eq!((has_old("alice"), has_old("bob")), (is_kept, false));
+    }
+}
+
+#[test]
 fn forgetting_a_peer_ends_its_call() {
     let scratch = paired();
     let (bob, at) = Running::listen(&scratch, "-i none -o none");

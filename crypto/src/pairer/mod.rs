@@ -215,6 +215,10 @@ impl Pairer {
         if self.send_at.take_if(|at| *at <= now).is_some() {
             let repeats = self.role == Role::Initiator && self.stage != Stage::Finished;
             self.send_at = repeats.then_some(now + REPEAT_AFTER);
+            // Counted from the first frame, since storing the result before it may take seconds.
+            if let Stage::Lingering(_) = self.stage {
+                self.deadline = self.deadline.min(now + LINGER);
+            }
             return Some(PairerOutput::Transmit(self.frame.clone()));
         }
         let work = self.task.take().map(|task| Work::Pairing(self.secrets.clone(), task))?;
@@ -257,7 +261,7 @@ impl Pairer {
 
     fn advance(&mut self, now: Duration, stage: Stage) {
         self.stage = stage;
-        self.deadline = now + if let Stage::Lingering(_) = stage { LINGER } else { PATIENCE };
+        self.deadline = now + PATIENCE;
     }
 
     fn send(&mut self, now: Duration, frame: Frame) {

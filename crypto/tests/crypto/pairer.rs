@@ -161,6 +161,21 @@ fn the_pairing_survives_the_loss_of_every_last_acknowledgement() {
 }
 
 #[test]
+fn a_host_that_takes_seconds_to_store_the_pairing_still_acknowledges_it() {
+    let (mut guest, mut host) = (guest(CODE, 1), host(2));
+    let mut request = answer(&mut guest, &[]).unwrap();
+    while let Some(reply) = answer(&mut host, &request) {
+        // The host encapsulates after it has sent an ACK.
+        assert_eq!(answer(&mut host, &[]), None);
+        request = answer(&mut guest, &reply).unwrap();
+    }
+    let stored = Duration::from_secs(3);
+    let Some(PairerOutput::Transmit(ack)) = host.poll(stored) else { panic!("no ACK") };
+    assert_eq!((ack[0], ack[5]), LAST_ACK);
+    assert_eq!(host.poll_at(), Some(stored + Duration::from_millis(1_500)));
+}
+
+#[test]
 fn a_guest_learns_the_version_of_a_host() {
     let mut guest = guest(CODE, 1);
     let mut join = answer(&mut guest, &[]).unwrap();

@@ -1,4 +1,4 @@
-//! What the targets share: a way to cut input into messages, and a node to send them to.
+//! What the targets share: ways to turn input into messages, and a node to send them to.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -22,6 +22,12 @@ pub fn messages(mut input: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
         (message, input) = rest.split_at(rest.len().min(length.into()));
         Some((choice, message))
     })
+}
+
+/// `content` and its CRC-32, which a search could not guess.
+pub fn with_crc(content: &[u8]) -> Vec<u8> {
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    [content, &CRC.checksum(content).to_le_bytes()].concat()
 }
 
 /// The way from the peer to the node.

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use gaussip_fuzz::messages;
+use gaussip_fuzz::{messages, with_crc};
 use gaussip_proto::file::Header;
 use gaussip_proto::{Format, FrameDecoder, Payload, Playout, Position};
 use gaussip_rbf::{ClassicShape, FastNetwork, MAX_FRAME_SAMPLES, Profile};
@@ -38,10 +38,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 /// The start of `input` as a header with the right magic, version and CRC-32.
-fn with_good_checksum(input: &[u8]) -> Option<[u8; Header::BYTES]> {
-    let mut header: [u8; Header::BYTES] = *input.first_chunk()?;
-    header[..5].copy_from_slice(b"\x89RBF\x01");
-    let (checked, crc) = header.split_last_chunk_mut()?;
-    *crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(checked).to_le_bytes();
-    Some(header)
+fn with_good_checksum(input: &[u8]) -> Option<Vec<u8>> {
+    Some(with_crc(&[b"\x89RBF\x01", input.get(5..Header::BYTES - 4)?].concat()))
 }

@@ -3,7 +3,7 @@
 use super::codebook::Codebook;
 use super::model::{Class, Tables};
 
-pub(crate) static SPEECH: Tables = Tables {
+pub(super) static SPEECH: Tables = Tables {
 weights: Codebook::new([
     [0, 32753, 32754, 32755, 32756, 32757, 32758, 32759, 32760, 32761, 32762, 32763, 32764, 32765, 32766, 32767, 32768],
     [0, 32753, 32754, 32755, 32756, 32757, 32758, 32759, 32760, 32761, 32762, 32763, 32764, 32765, 32766, 32767, 32768],
@@ -175,7 +175,7 @@ Class {
 ] },
 ] };
 
-pub(crate) static MUSIC: Tables = Tables {
+pub(super) static MUSIC: Tables = Tables {
 weights: Codebook::new([
     [0, 32753, 32754, 32755, 32756, 32757, 32758, 32759, 32760, 32761, 32762, 32763, 32764, 32765, 32766, 32767, 32768],
     [0, 32752, 32754, 32755, 32756, 32757, 32758, 32759, 32760, 32761, 32762, 32763, 32764, 32765, 32766, 32767, 32768],

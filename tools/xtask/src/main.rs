@@ -1,5 +1,6 @@
 //! Set-up and developer tasks. Run `cargo xtask --help`.
 
+mod bench;
 mod cortex_m;
 mod cross;
 mod dist;
@@ -25,6 +26,13 @@ enum Task {
     Demo {
         /// Passed on to `gaussip demo`
         #[arg(allow_hyphen_values = true, default_values = ["-o", "target/demo", "--force"])]
+        arguments: Vec<String>,
+    },
+    /// Measure quality and speed beside libopus and liblc3, or train the codec's tables
+    #[command(disable_help_flag = true)]
+    Bench {
+        /// What to measure, or `--help`
+        #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
     /// Pack the program, its manual and its completions into an archive under target/dist
@@ -66,6 +74,7 @@ fn run(task: Task) -> Result<()> {
     sh.change_dir(root.context("xtask lies two folders below the workspace")?);
     match task {
         Task::Demo { arguments } => demo(&sh, &arguments),
+        Task::Bench { arguments } => bench::run(&sh, &arguments),
         Task::Dist => dist::run(&sh),
         Task::Soak => soak(&sh),
         Task::Synth => gateware::synth(&sh),

@@ -14,6 +14,8 @@ pub(crate) const TEST: &[&str] = &[
     "chromium",           // Drives the report page.
     "git",                // Lists the Python files.
     "libasound2-plugins", // Joins ALSA to PulseAudio.
+    "liblc3-0",           // A peer of the benchmarks.
+    "libopus0",           // The other.
     "pulseaudio",         // A speaker and a microphone with no sound card.
     "python3-dev",        // Builds pesq.
     "python3-venv",       // Holds ruff and mypy.

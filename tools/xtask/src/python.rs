@@ -14,16 +14,21 @@ const REQUIREMENTS: &[&str] = &[
     "ruff",          // Checks formatting and lints.
 ];
 
-/// Creates or completes the environment, and returns its interpreter.
+/// The environment for checks and tests. Returns its interpreter.
 pub(crate) fn environment(sh: &Shell) -> Result<PathBuf> {
-    let folder = sh.current_dir().join("target/venv");
+    install(sh, "target/venv", REQUIREMENTS)
+}
+
+/// Creates or completes the environment in `folder`, and returns its interpreter.
+pub(crate) fn install(sh: &Shell, folder: &str, requirements: &[&str]) -> Result<PathBuf> {
+    let folder = sh.current_dir().join(folder);
     let python = folder.join("bin/python");
     // Written last, so an interrupted installation is repeated and a finished one needs no network.
     let receipt = folder.join("installed.txt");
-    let wanted = REQUIREMENTS.join("\n");
+    let wanted = requirements.join("\n");
     if sh.read_file(&receipt).ok().as_ref() != Some(&wanted) {
         cmd!(sh, "python3 -m venv {folder}").run()?;
-        cmd!(sh, "{python} -m pip install --quiet {REQUIREMENTS...}").run()?;
+        cmd!(sh, "{python} -m pip install --quiet {requirements...}").run()?;
         sh.write_file(receipt, wanted)?;
     }
     Ok(python)

@@ -30,6 +30,21 @@ fn decoded_audio_is_aligned_and_equally_long() {
 }
 
 #[test]
+fn files_of_version_1_still_decode_to_the_same_sound() {
+    let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
+    for (profile, rate_hz) in [("speech", 16_000), ("music", 48_000), ("classic", 48_000)] {
+        let (scratch, sample) = (Scratch::new(), samples.join(format!("{profile}-v1.rbf")));
+        fs::copy(&sample, scratch.path("old.rbf")).unwrap();
+        scratch.succeeds("decode old.rbf -o out.wav");
+        let heard = scratch.read_wav("out.wav", rate_hz);
+        let then = gaussip::audio::MonoInput::open(&sample.with_extension("flac"), rate_hz);
+        let then = then.unwrap().read_to_end().unwrap();
+        assert_eq!(heard.len(), then.len());
+        assert!(then.iter().zip(heard).all(|(then, now)| then.abs_diff(now) <= 1), "{profile}");
+    }
+}
+
+#[test]
 fn the_bit_rate_sets_the_size() {
     let scratch = encoded();
     for kbit_s in [16, 76] {

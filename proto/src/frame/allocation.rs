@@ -5,6 +5,7 @@
 
 use core::array::from_fn;
 
+use super::HAS_VECTORS;
 use super::codebook::MAX_SCALE;
 use super::model::{BANDS, Bands, Levels, Model, ROOM, STRIDE, Shaping};
 use super::octaves::OCTAVE;
@@ -53,13 +54,17 @@ impl<'a> Allocation<'a> {
 
     /// A weight's cost rises as a parabola for two octaves, and then by one bit an octave.
     pub(super) fn expected_bits(&self, fineness: i16) -> i32 {
-        let costs = self.margins.map(|margin| {
-            let height = (margin + fineness * NOTCH - FREE_HEIGHT).max(0);
-            let curved = height.min(2 * OCTAVE);
-            height - curved + ((i32::from(8 * curved) * i32::from(8 * curved)) >> 16) as i16
-        });
-        let bands = costs.iter().zip(&self.bands.widths);
-        bands.map(|(&cost, &width)| i32::from(cost) * i32::from(width)).sum::<i32>() >> 9
+        let mut sum = 0;
+        for (margin, &width) in self.margins.iter().zip(&self.bands.widths) {
+            let height = margin + fineness * NOTCH - FREE_HEIGHT;
+            if HAS_VECTORS || height > 0 {
+                let (height, curved) = (height.max(0), height.clamp(0, 2 * OCTAVE));
+                let cost = height - curved
+                    + ((i32::from(8 * curved) * i32::from(8 * curved)) >> 16) as i16;
+                sum += i32::from(cost) * i32::from(width);
+            }
+        }
+        sum >> 9
     }
 
     /// How many weights are coded, a multiple of [`STRIDE`]. The rest are zero.

@@ -3,6 +3,7 @@
 //! That size is a *scale*: 4 log2(root mean square, in quantiser steps) + 16, and at least 0. It
 //! picks a row of probabilities for the magnitude. Above the last row, low bits go out raw.
 
+use super::HAS_VECTORS;
 use super::range::{PROBABILITY_BITS, RangeDecoder, RangeEncoder};
 
 /// Rows in a codebook, a quarter of an octave apart.
@@ -77,6 +78,13 @@ impl Codebook {
 
     /// What `values` cost, rounded up. `cells` is scratch space.
     pub(super) fn cost(&self, scales: &[u16], values: &[i16], cells: &mut [Cell]) -> u32 {
+        if !HAS_VECTORS {
+            return scales
+                .iter()
+                .zip(values)
+                .map(|(&scale, &value)| self.cost_of(scale, value))
+                .sum();
+        }
         let raw_bits = classify(scales, values, cells);
         let symbols =
             cells[..values.len()].iter().map(|&cell| u32::from(self.costs[usize::from(cell)]));
@@ -84,7 +92,26 @@ impl Codebook {
     }
 
     #[inline(always)]
+    fn cost_of(&self, scale: u16, value: i16) -> u32 {
+        let (row, magnitude) = (usize::from(scale), usize::from(value.unsigned_abs()));
+        let (cell, raw_bits) = if row < ROWS && magnitude < ESCAPE.into() {
+            (row * SYMBOLS + magnitude, u32::from(value != 0))
+        } else {
+            let mut cell = [0];
+            let raw_bits = classify(&[scale], &[value], &mut cell);
+            (cell[0].into(), raw_bits)
+        };
+        u32::from(self.costs[cell]) + (raw_bits << COST_BITS)
+    }
+
+    #[inline(always)]
     pub(super) fn put(&self, coder: &mut RangeEncoder, scale: u16, value: i16) {
+        if !HAS_VECTORS
+            && value == 0
+            && let Some(row) = self.rows.get(usize::from(scale))
+        {
+            return coder.put(0, row[1]);
+        }
         let ((shift, row), magnitude) = (split(scale), value.unsigned_abs());
         let (row, high) = (&self.rows[usize::from(row)], magnitude >> shift);
         if high < ESCAPE {

@@ -4,6 +4,7 @@ use core::array::from_fn;
 
 use wide::{i16x8, i32x4};
 
+use super::HAS_VECTORS;
 use super::codebook::COST_BITS;
 use super::model::{BANDS, Bands, CLASSES, Class, Levels, Model, Tables};
 use super::octaves::{OCTAVE, amplitude, level_of_power};
@@ -107,6 +108,9 @@ impl Envelope {
         let class = &model.tables.classes[self.class];
         let mut sums = octets(&class.mean);
         for (axis, &coordinate) in class.axes.iter().zip(&self.coordinates) {
+            if !HAS_VECTORS && coordinate == 0 {
+                continue;
+            }
             let axis = octets(axis);
             sums = from_fn(|octet| sums[octet] + axis[octet] * coordinate);
         }

@@ -2,11 +2,11 @@
 
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Profile};
 
-use super::FrameError;
 use super::attack::Predictor;
 use super::model::{Fill, Model};
 use super::octaves::amplitude;
 use super::parse::{Fields, parse};
+use super::{FrameError, HAS_VECTORS};
 
 /// No weight of 16-bit samples reaches this.
 const MAX_WEIGHT: f32 = 1_048_576.0;
@@ -81,11 +81,17 @@ impl Estimate {
         for (((weight, noise), quantiser), (&value, &half)) in
             sums.zip(fields.curves.at(fields.fineness)).zip(values)
         {
-            let whole = f32::from(value);
-            let steps = whole - whole.clamp(-SHRINK, SHRINK) + HALF_STEP_CENTRE * f32::from(half);
-            *weight += precision * steps * amplitude(quantiser.step);
-            let fill = (quantiser.envelope() + of_envelope).min(of_step);
-            *noise += precision * amplitude(quantiser.step + fill);
+            // Noise is heard only where no copy has a value.
+            if HAS_VECTORS || value == 0 {
+                let fill = (quantiser.envelope() + of_envelope).min(of_step);
+                *noise += precision * amplitude(quantiser.step + fill);
+            }
+            if HAS_VECTORS || value != 0 {
+                let whole = f32::from(value);
+                let steps =
+                    whole - whole.clamp(-SHRINK, SHRINK) + HALF_STEP_CENTRE * f32::from(half);
+                *weight += precision * steps * amplitude(quantiser.step);
+            }
         }
     }
 

@@ -53,6 +53,10 @@ pub const MIN_BYTES: usize = 8;
 /// Bytes in the largest frame.
 pub const MAX_BYTES: usize = 95;
 
+/// With vector instructions, loops are fastest when they treat every weight alike. Without, they
+/// take short cuts past zeros. Both make the same frames.
+const HAS_VECTORS: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"));
+
 /// A frame's first symbol is its kind: one of the next three.
 const KIND_BOUNDS: [u16; 4] = [0, 256, 1_536, 1 << range::PROBABILITY_BITS];
 const SILENCE: usize = 0;

@@ -1,5 +1,6 @@
 //! The encoder's search for the finest quantiser that fits a frame.
 
+use super::HAS_VECTORS;
 use super::allocation::{Allocation, Curves, FINENESS_SCALE, MAX_FINENESS};
 use super::codebook::{COST_BITS, Cell, MAX_MAGNITUDE};
 use super::model::{Model, ROOM};
@@ -91,6 +92,9 @@ impl Search<'_> {
 
 #[inline(always)]
 fn round(steps: f32, scale: u16) -> i16 {
+    if !HAS_VECTORS && steps.abs() < 0.5 + f32::from(MIN_DEAD_ZONE) / 256.0 {
+        return 0;
+    }
     let dead_zone = (MAX_DEAD_ZONE - DEAD_ZONE_FALL * scale as i16).max(MIN_DEAD_ZONE);
     let magnitude = steps.abs() - f32::from(dead_zone) * (1.0 / 256.0);
     // `f32::min` is a library call on a Cortex-M4F.

@@ -1,4 +1,21 @@
 //! A radial basis function network that turns sound into weights and back.
+//!
+//! A [`Profile`] is the network's shape, and [`Network`] what each implementation does:
+//! [`FastNetwork`] on a processor, [`ExactNetwork`] in the FPGA's own integers. `docs/codec.md`
+//! explains the design.
+//!
+//! ```
+//! use gaussip_rbf::{FastNetwork, Network, Profile};
+//!
+//! let mut network = FastNetwork::new(Profile::Speech);
+//! let spoken: [i16; 200] = core::array::from_fn(|i| (8_000.0 * (i as f32 / 4.0).sin()) as i16);
+//! let (mut weights, mut block) = ([0.0; 160], [0.0; 200]);
+//! network.train(&spoken, &mut weights);
+//! network.synthesise(&weights, &mut block);
+//!
+//! // The first and last 40 samples also need the neighbouring blocks.
+//! assert!((40..160).all(|i| (block[i] - f32::from(spoken[i])).abs() < 0.1));
+//! ```
 
 #![no_std]
 #![forbid(unsafe_code)]

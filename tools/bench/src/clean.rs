@@ -83,7 +83,7 @@ fn plot(measure: &str, curves: &[Vec<(i32, f64)>; 3]) -> Result<String> {
     let font = ("sans-serif", 16);
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(font)
         .x_desc("kbit/s")
         .y_desc(measure)
@@ -104,4 +104,15 @@ fn plot(measure: &str, curves: &[Vec<(i32, f64)>; 3]) -> Result<String> {
     canvas.present()?;
     drop((chart, canvas));
     Ok(svg)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_plot_names_its_measure_and_each_codec() -> anyhow::Result<()> {
+        let curves = [4.0, 3.2, 3.8].map(|score| vec![(16, score), (64, 4.6)]);
+        let svg = super::plot("PESQ", &curves)?;
+        assert!(super::NAMES.iter().chain(&["PESQ", "</svg>"]).all(|text| svg.contains(text)));
+        Ok(())
+    }
 }

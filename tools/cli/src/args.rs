@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use directories::ProjectDirs;
+use gaussip_array::{Choice, Circle, Focus, Layout, Order};
 use gaussip_crypto::Secrecy;
 use gaussip_node::{Plan, Settings};
 use gaussip_rbf::{ClassicShape, Profile};
 use serde::Serialize;
 
+use crate::audio::Aim;
 use crate::output::{Output, Target};
 
 /// The highest bit rate whose packets fit a radio frame.
@@ -161,8 +163,9 @@ impl Training {
 #[derive(Clone, Debug, clap::Args)]
 pub struct Link {
     /// Milliseconds from microphone to speaker, 22 to 200; each 10 more make room for one more copy
-    #[arg(long, value_name = "MS", allow_negative_numbers = true, default_value_t = 42, value_parser = within(22..=200u8, "ms"))]
-    delay: u8,
+    /// [default: 42, or 57 with --talker]
+    #[arg(long, value_name = "MS", allow_negative_numbers = true, value_parser = within(22..=200u8, "ms"))]
+    delay: Option<u8>,
 
     /// Only the caller sends audio, and it uses the spare air to repeat its packets
     #[arg(long)]
@@ -179,17 +182,25 @@ pub struct Link {
     /// Write the keys that open the capture; whoever has both can hear the call
     #[arg(long, value_name = "FILE")]
     pub keylog: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub talker: Talker,
 }
 
 impl Link {
     /// The settings of a call with `codec`, checked against the air.
     pub fn plan(&self, codec: &Codec) -> Result<Plan> {
+        let usual = self.talker.usual_settings()?;
+        ensure!(
+            usual == Settings::default() || codec.profile == ProfileName::Speech,
+            WrongCall("an array gives 16 kHz speech; leave out --talker or --profile".into())
+        );
         let settings = Settings {
             profile: codec.profile()?,
             kbit_s: codec.link_kbit_s()?,
-            delay_ms: self.delay,
+            delay_ms: self.delay.unwrap_or(usual.delay_ms),
             one_way: self.one_way,
-            ..Settings::default()
+            ..usual
         };
         Ok(settings.plan().map_err(|error| WrongCall(error.to_string()))?)
     }
@@ -197,6 +208,69 @@ impl Link {
     /// Whether packets are encrypted.
     pub fn secrecy(&self) -> Secrecy {
         secrecy(self.plaintext)
+    }
+}
+
+const ARRAY: &str = "A microphone array";
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, clap::Args)]
+pub struct Talker {
+    /// Send one voice out of four-channel input: the talker within 25 degrees of BEARING, which
+    /// runs anticlockwise from +x, or whoever is loudest
+    #[arg(long, value_name = "BEARING|loudest", allow_negative_numbers = true, help_heading = ARRAY)]
+    talker: Option<Choice>,
+
+    #[command(flatten)]
+    array: Array,
+}
+
+impl Talker {
+    /// The array and the talker, if one was chosen.
+    pub fn aim(&self) -> Result<Option<Aim>> {
+        ensure!(
+            self.talker.is_some() || self.array == Array::default(),
+            WrongCall(
+                "--radius, --order and --ambix need --talker BEARING or --talker loudest".into()
+            )
+        );
+        let layout = self.array.layout()?;
+        Ok(self.talker.map(|choice| Aim { layout, choice }))
+    }
+
+    /// The settings of a call for which nothing else was chosen.
+    pub fn usual_settings(&self) -> Result<Settings> {
+        let usual = Settings::default();
+        let (delay_ms, input_delay_ms) = (Focus::CALL_DELAY_MS, Focus::DELAY_MS);
+        Ok(self.aim()?.map_or(usual, |_| Settings { delay_ms, input_delay_ms, ..usual }))
+    }
+}
+
+#[expect(missing_docs)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+pub struct Array {
+    /// From the centre to each microphone, 2 to 25 mm [default: 5]
+    #[arg(long, value_name = "MM", allow_negative_numbers = true, help_heading = ARRAY)]
+    radius: Option<f32>,
+
+    /// The microphone on each channel [default: +x,-x,+y,-y]
+    #[arg(long, value_name = "A,B,C,D", allow_hyphen_values = true, help_heading = ARRAY)]
+    order: Option<Order>,
+
+    /// The channels are first-order ambisonics: W, Y, Z, X with SN3D weights
+    #[arg(long, conflicts_with_all = ["radius", "order"], help_heading = ARRAY)]
+    ambix: bool,
+}
+
+impl Array {
+    /// What the channels hold.
+    pub fn layout(&self) -> Result<Layout> {
+        if self.ambix {
+            return Ok(Layout::Ambix);
+        }
+        let radius_mm = self.radius.unwrap_or(Circle::default().radius_mm());
+        let circle = Circle::new(radius_mm, self.order.unwrap_or_default());
+        Ok(Layout::Circle(circle.map_err(|error| WrongCall(error.to_string()))?))
     }
 }
 

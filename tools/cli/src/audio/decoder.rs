@@ -25,7 +25,7 @@ const FORMATS: &str = "WAV, FLAC, Ogg Vorbis, MP3, M4A or AIFF";
 const LOUDEST: f32 = 1_000.0;
 
 pub(super) struct Decoder {
-    name: String,
+    pub(super) name: String,
     pub(super) is_pipe: bool,
     container: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::array::{Aim, TalkerInput};
 use super::decoder::Decoder;
 use super::resampler::Resampler;
 use super::to_i16;
 
 /// A file or pipe whose first samples have been read, for a caller that learns its rate later.
 pub struct AudioFile {
-    decoder: Decoder,
+    pub(super) decoder: Decoder,
     packet: Vec<f32>,
 }
 
@@ -27,31 +28,45 @@ impl AudioFile {
         self.decoder.is_pipe
     }
 
-    /// Its sound as one channel at `rate_hz`.
-    pub fn into_mono(self, rate_hz: u32) -> Result<MonoInput> {
-        ChannelsInput::start(self, rate_hz, true).map(MonoInput)
+    /// Its sound as one channel at `rate_hz`: the talker of `aim`, or else all channels mixed.
+    pub fn into_mono(self, rate_hz: u32, aim: Option<Aim>) -> Result<MonoInput> {
+        Ok(MonoInput(match aim {
+            Some(aim) => Mono::Talker(Box::new(TalkerInput::new(self, aim, rate_hz)?)),
+            None => Mono::Mixed(Box::new(ChannelsInput::start(self, rate_hz, true)?)),
+        }))
     }
 }
 
-/// A file or pipe, mixed down to one channel of 16-bit samples.
+/// A file or pipe, brought down to one channel of 16-bit samples.
 ///
 /// A mono 16-bit file that already has the wanted rate comes through bit for bit.
-pub struct MonoInput(ChannelsInput);
+pub struct MonoInput(Mono);
+
+enum Mono {
+    Mixed(Box<ChannelsInput>),
+    Talker(Box<TalkerInput>),
+}
 
 impl MonoInput {
     /// Opens `path`, or standard input for `-`, and waits for its first samples.
     pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
-        AudioFile::open(path)?.into_mono(rate_hz)
+        AudioFile::open(path)?.into_mono(rate_hz, None)
     }
 
     /// About how many samples there will be, if the file says.
     pub fn expected_samples(&self) -> Option<u64> {
-        self.0.expected
+        match &self.0 {
+            Mono::Mixed(input) => input.expected,
+            Mono::Talker(input) => input.expected_samples(),
+        }
     }
 
     /// Fills `samples` and returns how many came from the file. Past its end they are zero.
     pub fn read(&mut self, samples: &mut [i16]) -> Result<usize> {
-        self.0.read_as(samples, to_i16)
+        match &mut self.0 {
+            Mono::Mixed(input) => input.read_as(samples, to_i16),
+            Mono::Talker(input) => input.read(samples),
+        }
     }
 
     /// All the remaining samples.
@@ -78,9 +93,9 @@ pub struct ChannelsInput {
 }
 
 impl ChannelsInput {
-    /// Opens `path`, or standard input for `-`, and waits for its first samples.
-    pub fn open(path: &Path, rate_hz: u32) -> Result<Self> {
-        Self::start(AudioFile::open(path)?, rate_hz, false)
+    /// The channels of `file` at `rate_hz`.
+    pub fn new(file: AudioFile, rate_hz: u32) -> Result<Self> {
+        Self::start(file, rate_hz, false)
     }
 
     /// How many channels are interleaved.

@@ -1,11 +1,13 @@
 //! Audio files and pipes, streamed: any usual format in, 16-bit WAV out.
 
+mod array;
 mod decoder;
 mod input;
 mod resampler;
 mod wav;
 mod wav_head;
 
+pub use array::{Aim, ArrayInput};
 pub use input::{AudioFile, ChannelsInput, MonoInput};
 pub use wav::WavOutput;
 

@@ -13,6 +13,7 @@ use crate::phone::{CallOptions, Destination, Route};
   gaussip call bob
   gaussip call bob 192.0.2.7 --headphones
   gaussip call bob --input song.flac --profile music --bitrate 72
+  gaussip call bob --input device:array --talker loudest
   gaussip call bob --input question.wav --output answer.wav --json
 
 During a call at a terminal, m mutes and q hangs up.")]

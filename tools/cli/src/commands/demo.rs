@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut clip = args.force.create(&spoken, &[])?;
     clip.write_all(CLIP)?;
     clip.commit()?;
-    let summary = simulate::stream(scenario, &spoken, outputs)?;
+    let summary = simulate::stream(scenario, &spoken, None, outputs)?;
     gaussip_inspect::write_report(&capture, &keylog, &mut page)?;
     page.commit()?;
 

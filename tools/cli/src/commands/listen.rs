@@ -47,7 +47,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let expected = args.options.plan()?.settings();
+    let expected = args.options.chosen_settings()?;
     let home = args.home.path()?;
     let store = KeyStore::new(&home);
     let peers = paired_peers(&store)?;
@@ -67,7 +67,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     phone.finish().and(served)
 }
 
-fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Result<()> {
+fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Option<Settings>) -> Result<()> {
     let mut loaded = None;
     let mut is_probe = false;
     while phone.is_in_call() || !phone.is_quitting() {
@@ -94,7 +94,7 @@ fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Settings) -> Res
                     (is_probe, loaded) = (settings.probe, None);
                     if is_probe {
                         phone.say(format_args!("Pinged by {}", phone.contacts[peer].name));
-                    } else if ![Settings::default(), settings].contains(&expected) {
+                    } else if expected.is_some_and(|expected| expected != settings) {
                         phone.say(format_args!("warning: the caller's settings hold: {settings}"));
                     }
                 }

@@ -18,6 +18,7 @@ mod pair;
 mod peers;
 mod ping;
 mod scan;
+mod separate;
 mod simulate;
 mod sniff;
 mod tune;
@@ -38,6 +39,7 @@ pub(crate) enum Command {
     Devices(devices::Args),
     Encode(encode::Args),
     Decode(decode::Args),
+    Separate(separate::Args),
     Tune(tune::Args),
     Inspect(inspect::Args),
     Dissector(dissector::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Decode(args) => decode::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Dissector(args) => dissector::run(args),
+            Self::Separate(args) => separate::run(args),
             Self::Tune(args) => tune::run(args),
             Self::Board(args) => board::run(args),
             Self::Manual(args) => manual::run(args),

@@ -6,7 +6,7 @@ use gaussip::input::is_standard_stream;
 use gaussip::link::Link;
 use gaussip::note;
 use gaussip::tap::Tap;
-use gaussip_node::{Config, Plan};
+use gaussip_node::{Config, Plan, Settings};
 
 use super::ends::Ends;
 use super::{Contacts, Phone, Sound, Summary};
@@ -34,6 +34,12 @@ impl CallOptions {
         self.link.plan(&self.codec)
     }
 
+    /// The settings that were asked for, unless they are just the defaults.
+    pub(crate) fn chosen_settings(&self) -> Result<Option<Settings>> {
+        let usual = self.link.talker.usual_settings()?;
+        Ok(Some(self.plan()?.settings()).filter(|&chosen| chosen != usual))
+    }
+
     /// A phone on `link` with every file and device checked. `adjust` has the last word on the
     /// node's configuration.
     pub(crate) fn phone(
@@ -47,7 +53,13 @@ impl CallOptions {
         let config = Config { secrecy: self.link.secrecy(), log_keys: keylog.is_some(), ..config };
         let input = self.ends.input();
         let tap = Tap::create(capture, keylog, config.medium, self.force, input.path().as_slice())?;
-        Phone::new(link, adjust(config), contacts, Sound::check(&self.ends, self.force)?, tap)
+        Phone::new(
+            link,
+            adjust(config),
+            contacts,
+            Sound::check(&self.ends, self.link.talker.aim()?, self.force)?,
+            tap,
+        )
     }
 
     /// Prints on standard output, unless sound or a capture has that.

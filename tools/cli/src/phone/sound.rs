@@ -1,11 +1,14 @@
 //! Both directions of a call's sound, between the node and their ends.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
 use gaussip::args::Force;
+use gaussip::audio::Aim;
 use gaussip::sound::{Microphone, ONLY_ZEROS, Report, Speaker};
+use gaussip_array::Fault;
 use gaussip_node::{Plan, Voice};
 use gaussip_rbf::MAX_FRAME_SAMPLES;
 
@@ -17,6 +20,8 @@ use super::source::{Feed, Source};
 #[derive(Default)]
 pub(crate) struct Sound {
     source: Source,
+    aim: Option<Aim>,
+    array_fault: Arc<OnceLock<Fault>>,
     feed: Feed,
     sink: Sink,
     voice: Voice,
@@ -27,12 +32,12 @@ pub(crate) struct Sound {
 
 impl Sound {
     /// Checks both ends, and reserves the output. No microphone records yet.
-    pub(crate) fn check(ends: &Ends, force: Force) -> Result<Self> {
+    pub(crate) fn check(ends: &Ends, aim: Option<Aim>, force: Force) -> Result<Self> {
         let (input, output) = (ends.input(), ends.output());
         let sink = Sink::check(&output, force, input.path().as_slice())?;
         let duck = input.is_device() && output.is_device() && !ends.headphones;
         let voice = Voice { mute: false, duck, limit: input.is_device() };
-        Ok(Self { source: Source::check(&input)?, sink, voice, ..Self::default() })
+        Ok(Self { source: Source::check(&input, aim)?, aim, sink, voice, ..Self::default() })
     }
 
     /// Opens the ends that a call with this plan uses.
@@ -45,7 +50,8 @@ impl Sound {
             self.sink.open(profile.rate_hz())?;
         }
         if speaks {
-            self.feed = self.source.open(profile)?;
+            self.array_fault = Arc::default();
+            self.feed = self.source.open(profile, self.aim, &self.array_fault)?;
         }
         Ok(())
     }
@@ -83,9 +89,11 @@ impl Sound {
     }
 
     /// Something that the user should know, once a call.
-    pub(super) fn poll_warning(&mut self) -> Option<&'static str> {
+    pub(super) fn poll_warning(&mut self) -> Option<String> {
         let is_dead = self.feed.microphone().is_some_and(Microphone::gives_only_zeros);
-        (is_dead && !std::mem::replace(&mut self.has_warned, true)).then_some(ONLY_ZEROS)
+        let fault = self.array_fault.get();
+        ((is_dead || fault.is_some()) && !std::mem::replace(&mut self.has_warned, true))
+            .then(|| fault.map_or(ONLY_ZEROS.into(), Fault::to_string))
     }
 
     /// The microphone's and the speaker's.

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use gaussip::audio::{AudioFile, MonoInput};
+use gaussip::audio::{Aim, AudioFile, MonoInput};
 use gaussip::clock;
-use gaussip::sound::{Direction, Microphone, SystemDevice};
+use gaussip::sound::{ArrayDevice, Device, Direction, Microphone, SystemDevice};
+use gaussip_array::Fault;
 use gaussip_rbf::Profile;
 
 use super::ends::End;
@@ -46,35 +48,59 @@ pub(super) enum Feed {
 
 impl Source {
     /// Finds out now what would otherwise go wrong once the peer is waiting. Records nothing.
-    pub(super) fn check(end: &End) -> Result<Self> {
+    pub(super) fn check(end: &End, aim: Option<Aim>) -> Result<Self> {
         Ok(match end {
             End::None => Self::Silence,
             End::Device(name) => {
-                SystemDevice::new(Direction::Input, name.as_deref()).check()?;
+                microphone(name.as_deref(), aim).check()?;
                 Self::Device(name.clone())
             }
-            End::Path(path) => match AudioFile::open(path)? {
-                file if file.is_pipe() || !path.is_file() => Self::Pipe(Some(Box::new(file))),
-                _ => Self::File(path.clone()),
-            },
+            End::Path(path) => {
+                let file = AudioFile::open(path)?;
+                aim.map_or(Ok(()), |aim| file.check_array(aim.layout))?;
+                if file.is_pipe() || !path.is_file() {
+                    Self::Pipe(Some(Box::new(file)))
+                } else {
+                    Self::File(path.clone())
+                }
+            }
         })
     }
 
-    pub(super) fn open(&mut self, profile: Profile) -> Result<Feed> {
+    /// With an `aim` the source is an array, and a device reports its wiring to `fault`.
+    pub(super) fn open(
+        &mut self,
+        profile: Profile,
+        aim: Option<Aim>,
+        fault: &Arc<OnceLock<Fault>>,
+    ) -> Result<Feed> {
         let rate_hz = profile.rate_hz();
         Ok(match self {
             Self::Silence => Feed::Silence,
             Self::Device(name) => {
-                let device = Box::new(SystemDevice::new(Direction::Input, name.as_deref()));
+                let mut device: Box<dyn Device> = Box::new(microphone(name.as_deref(), aim));
+                if let Some(aim) = aim {
+                    device = Box::new(ArrayDevice::new(device, aim, Arc::clone(fault)));
+                }
                 Feed::Microphone(Box::new(Microphone::open(device, rate_hz, clock::now())?))
             }
-            Self::File(path) => Feed::File(Box::new(MonoInput::open(path, rate_hz)?)),
+            Self::File(path) => {
+                Feed::File(Box::new(AudioFile::open(path)?.into_mono(rate_hz, aim)?))
+            }
             Self::Pipe(file) => match file.take() {
-                Some(file) if file.is_pipe() => read_ahead(file.into_mono(rate_hz)?, profile),
-                Some(file) => Feed::File(Box::new(file.into_mono(rate_hz)?)),
+                Some(file) if file.is_pipe() => read_ahead(file.into_mono(rate_hz, aim)?, profile),
+                Some(file) => Feed::File(Box::new(file.into_mono(rate_hz, aim)?)),
                 None => Feed::Silence,
             },
         })
+    }
+}
+
+fn microphone(name: Option<&str>, aim: Option<Aim>) -> SystemDevice {
+    if aim.is_some() {
+        SystemDevice::array(name)
+    } else {
+        SystemDevice::new(Direction::Input, name)
     }
 }
 

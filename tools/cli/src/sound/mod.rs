@@ -3,6 +3,7 @@
 //! A device's callback neither allocates nor locks. It shares only ring buffers and atomics with
 //! the thread that runs the node, which also reopens a device that has failed.
 
+mod array;
 mod latency;
 mod microphone;
 mod rate;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
 
+pub use self::array::ArrayDevice;
 pub use self::microphone::Microphone;
 pub use self::speaker::Speaker;
 pub use self::supervisor::Health;

@@ -12,6 +12,7 @@ use cpal::{
     BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig,
     SupportedBufferSize, SupportedStreamConfig,
 };
+use gaussip_array::CHANNELS;
 use serde::Serialize;
 
 use super::{Callback, Device, Health, Stamp, cannot_open, duration_of};
@@ -21,7 +22,7 @@ use crate::clock;
 const BUFFERS_A_SECOND: u32 = 100;
 
 /// A callback is given at most this many samples at a time.
-const MONO_SAMPLES: usize = 8_192;
+const CHUNK_SAMPLES: usize = 8_192;
 
 /// The highest level that every integer format holds; 1.0 would wrap in 24 bits.
 const MOST_LEVEL: f32 = 32_767.0 / 32_768.0;
@@ -51,6 +52,8 @@ pub struct SystemDevice {
     direction: Direction,
     /// `None` is the default device, whichever that is at the time.
     wanted: Option<String>,
+    /// Channels that the callback gets, interleaved. One stands for all of them together.
+    kept: usize,
     found: Option<(cpal::Device, SupportedStreamConfig)>,
 }
 
@@ -147,7 +150,12 @@ fn host() -> cpal::Host {
 impl SystemDevice {
     /// The device called `name`, or the default one. Nothing is opened yet.
     pub fn new(direction: Direction, name: Option<&str>) -> Self {
-        Self { direction, wanted: name.map(Into::into), found: None }
+        Self { direction, wanted: name.map(Into::into), kept: 1, found: None }
+    }
+
+    /// Like [`new`](Self::new), for the four channels of an [`ArrayDevice`](super::ArrayDevice).
+    pub fn array(name: Option<&str>) -> Self {
+        Self { kept: CHANNELS, ..Self::new(Direction::Input, name) }
     }
 
     /// Fails now if the device could not be opened later. Nothing is recorded or played.
@@ -166,7 +174,10 @@ impl Device for SystemDevice {
 
     fn prepare(&mut self) -> Result<u32> {
         let device = self.direction.find(self.wanted.as_deref())?;
-        let config = self.direction.config(&device)?;
+        let mut config = self.direction.config(&device)?;
+        if self.kept == CHANNELS {
+            config = array_config(&device, &config)?;
+        }
         Ok(self.found.insert((device, config)).1.sample_rate())
     }
 
@@ -190,16 +201,31 @@ impl Device for SystemDevice {
             SampleFormat::F64 => build::<f64>,
             format => bail!("its samples are {format}, which is not PCM that gaussip knows"),
         };
-        let stream = build(&device, config, self.direction, callback, health)?;
+        let stream = build(&device, config, self.direction, self.kept, callback, health)?;
         stream.play()?;
         Ok(Box::new(stream))
     }
+}
+
+/// The `usual` rate and sample format, with the four channels of an array.
+fn array_config(
+    device: &cpal::Device,
+    usual: &SupportedStreamConfig,
+) -> Result<SupportedStreamConfig> {
+    device
+        .supported_input_configs()?
+        .filter(|it| {
+            usize::from(it.channels()) == CHANNELS && it.sample_format() == usual.sample_format()
+        })
+        .find_map(|it| it.try_with_sample_rate(usual.sample_rate()))
+        .context("it does not record the four channels that --talker needs")
 }
 
 fn build<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
     direction: Direction,
+    kept: usize,
     mut callback: Callback,
     health: Arc<Health>,
 ) -> Result<cpal::Stream, cpal::Error>
@@ -207,7 +233,7 @@ where
     f32: FromSample<T>,
 {
     let channels = usize::from(config.channels);
-    let mut mono = vec![0.0; MONO_SAMPLES];
+    let mut levels = vec![0.0; CHUNK_SAMPLES * kept];
     let on_error = move |error: cpal::Error| match error.kind() {
         ErrorKind::Xrun => health.xrun(),
         ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
@@ -224,14 +250,15 @@ where
             let (now, times) = (clock::now(), info.timestamp());
             let mut first =
                 now.saturating_sub(times.callback.saturating_duration_since(times.capture));
-            for chunk in data.chunks(MONO_SAMPLES * channels) {
-                let mono = &mut mono[..chunk.len() / channels];
-                for (level, samples) in mono.iter_mut().zip(chunk.chunks(channels)) {
+            for chunk in data.chunks(CHUNK_SAMPLES * channels) {
+                let mixed = channels / kept;
+                let levels = &mut levels[..chunk.len() / mixed];
+                for (level, samples) in levels.iter_mut().zip(chunk.chunks(mixed)) {
                     *level =
-                        samples.iter().map(|s| s.to_sample::<f32>()).sum::<f32>() / channels as f32;
+                        samples.iter().map(|s| s.to_sample::<f32>()).sum::<f32>() / mixed as f32;
                 }
-                callback(mono, Stamp { now, first });
-                first += duration_of(mono.len(), config.sample_rate);
+                callback(levels, Stamp { now, first });
+                first += duration_of(levels.len() / kept, config.sample_rate);
             }
             #[cfg(target_os = "linux")]
             rest.take(first + duration_of(data.len() / channels, config.sample_rate));
@@ -241,13 +268,13 @@ where
     let play = move |data: &mut [T], info: &cpal::OutputCallbackInfo| {
         let (now, times) = (clock::now(), info.timestamp());
         let mut first = now + times.playback.saturating_duration_since(times.callback);
-        for chunk in data.chunks_mut(MONO_SAMPLES * channels) {
-            let mono = &mut mono[..chunk.len() / channels];
-            callback(mono, Stamp { now, first });
-            for (level, samples) in mono.iter().zip(chunk.chunks_mut(channels)) {
+        for chunk in data.chunks_mut(CHUNK_SAMPLES * channels) {
+            let levels = &mut levels[..chunk.len() / channels];
+            callback(levels, Stamp { now, first });
+            for (level, samples) in levels.iter().zip(chunk.chunks_mut(channels)) {
                 samples.fill(T::from_sample(level.clamp(-1.0, MOST_LEVEL)));
             }
-            first += duration_of(mono.len(), config.sample_rate);
+            first += duration_of(levels.len(), config.sample_rate);
         }
     };
     device.build_output_stream(config, play, on_error, Some(POLL_TIMEOUT))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gaussip::audio::{ChannelsInput, MonoInput};
+use gaussip::audio::{AudioFile, ChannelsInput, MonoInput};
 
 use crate::support::{Scratch, glide, snr_db};
 
@@ -114,7 +114,8 @@ fn nan_is_silence_and_infinity_is_full_scale() {
 
 #[test]
 fn channels_stay_apart_when_asked_for() {
-    let mut input = ChannelsInput::open(&sample("24-bit-stereo.wav"), 16_000).unwrap();
+    let mut input =
+        ChannelsInput::new(AudioFile::open(&sample("24-bit-stereo.wav")).unwrap(), 16_000).unwrap();
     let mut samples = vec![1.0; 10_000];
     assert_eq!((input.channels(), input.read(&mut samples).unwrap()), (2, 4_000));
     assert!(samples.chunks(2).all(|pair| pair[0] == pair[1]));

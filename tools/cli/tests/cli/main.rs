@@ -1,5 +1,6 @@
 //! The program, run as its users run it. One module for each topic.
 
+mod array;
 mod audio_files;
 mod calls;
 mod files;

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
-use gaussip::sound::{Callback, Device, Health, Microphone, Speaker, Stamp};
+use gaussip::audio::Aim;
+use gaussip::sound::{ArrayDevice, Callback, Device, Health, Microphone, Speaker, Stamp};
+use gaussip_array::{Choice, Layout};
 use gaussip_mac::TICK;
 
 /// Aborts if a callback allocates.
@@ -263,5 +265,27 @@ fn only_a_microphone_of_nothing_but_zeros_is_pointed_out() {
             take(&mut microphone, tick).unwrap();
         }
         assert_eq!(microphone.gives_only_zeros(), is_pointed_out);
+    }
+}
+
+#[test]
+fn an_array_passes_for_a_microphone_with_no_allocation_in_the_callback() {
+    for device_hz in [16_000, 44_100] {
+        let (input, aim) =
+            (Mock::new(device_hz), Aim { layout: Layout::Ambix, choice: Choice::Loudest });
+        let array = ArrayDevice::new(Box::new(input.clone()), aim, Arc::default());
+        let mut microphone = Microphone::open(Box::new(array), RATE_HZ, at(0)).unwrap();
+        let mut heard = Vec::new();
+        for tick in 0..300 {
+            let stamp = Stamp { now: at(tick), first: at(tick) - TICK };
+            let time = |index| stamp.first.as_secs_f64() + f64::from(index) / f64::from(device_hz);
+            let levels = (0..device_hz / 100).map(|index| tone(time(index)) as f32);
+            let mut buffer: Vec<_> = levels.flat_map(|level| [level, level, 0.0, 0.0]).collect();
+            assert_no_alloc(|| {
+                input.0.borrow_mut().running.as_mut().unwrap().0(&mut buffer, stamp)
+            });
+            heard.push(take(&mut microphone, tick).unwrap());
+        }
+        assert_is_tone(&heard[280..].concat(), RATE_HZ);
     }
 }

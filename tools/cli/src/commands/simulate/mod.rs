@@ -4,10 +4,11 @@ mod air;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use gaussip::args::{Codec, Force, Json, Link, WrongCall};
-use gaussip::audio::{MonoInput, WavOutput};
+use gaussip::audio::{Aim, AudioFile, WavOutput};
 use gaussip::input::is_standard_stream;
 use gaussip::tap::Tap;
 use gaussip::{keys, note, terminal};
@@ -22,6 +23,7 @@ pub(crate) use self::summary::Summary;
   gaussip simulate talk.wav -o heard.wav --loss 20
   gaussip simulate talk.wav -o heard.wav --loss 20 --burst 3 --delay 102
   gaussip simulate song.flac -o heard.wav --profile music --one-way --wifi 50
+  gaussip simulate room.wav -o heard.wav --talker -30
   gaussip simulate talk.wav -o heard.wav --capture air.pcapng --keylog air.keys")]
 pub(crate) struct Args {
     /// WAV, FLAC, Ogg Vorbis, MP3, M4A or AIFF; `-` for standard input
@@ -73,7 +75,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let scenario = args.air.apply(Scenario { secrecy: args.link.secrecy(), ..scenario })?;
     let inputs: Vec<&Path> = [&*args.input].into_iter().chain(args.air.trace_path()).collect();
     let outputs = Outputs::create(paths, &scenario, args.force, &inputs)?;
-    let summary = stream(scenario, &args.input, outputs)?;
+    let summary = stream(scenario, &args.input, args.link.talker.aim()?, outputs)?;
     if uses_stdout {
         note!("{summary}");
         return Ok(());
@@ -82,10 +84,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 /// Runs the whole call, and completes the outputs.
-pub(crate) fn stream(scenario: Scenario, input: &Path, mut outputs: Outputs) -> Result<Summary> {
+pub(crate) fn stream(
+    scenario: Scenario,
+    input: &Path,
+    aim: Option<Aim>,
+    mut outputs: Outputs,
+) -> Result<Summary> {
     let settings = scenario.plan.settings();
     let rate_hz = settings.profile.rate_hz();
-    let mut input = MonoInput::open(input, rate_hz)?;
+    let mut input = AudioFile::open(input)?.into_mono(rate_hz, aim)?;
     let progress = terminal::progress("Simulating", input.expected_samples());
     let secrecy = scenario.secrecy;
     // Keys that followed from the seed would let anyone open the capture.
@@ -102,7 +109,7 @@ pub(crate) fn stream(scenario: Scenario, input: &Path, mut outputs: Outputs) -> 
     outputs.drain(simulation.listener())?;
     drop(progress);
     outputs.finish()?;
-    Ok(Summary::new(&report, secrecy))
+    Ok(Summary::new(&report, secrecy, Duration::from_millis(settings.input_delay_ms.into())))
 }
 
 /// Where a run's results go.

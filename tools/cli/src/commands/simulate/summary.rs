@@ -28,7 +28,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(report: &Report, secrecy: Secrecy) -> Self {
+    /// `input_delay` is spent before the caller's node, in its microphone array.
+    pub(super) fn new(report: &Report, secrecy: Secrecy, input_delay: Duration) -> Self {
         let milliseconds = |time: Duration| (time.as_nanos() as f64 / 1e4).round() / 100.0;
         Self {
             sealed: secrecy == Secrecy::Sealed,
@@ -37,7 +38,7 @@ impl Summary {
             frames: report.frames,
             recovered: report.recovered,
             concealed: report.concealed,
-            delay_ms: report.delay.map(milliseconds),
+            delay_ms: report.delay.map(|delay| milliseconds(input_delay + delay)),
             delay_back_ms: report.delay_back.map(milliseconds),
             sound_gaps: report.sound_gaps,
             connect_ms: milliseconds(report.connect_time),

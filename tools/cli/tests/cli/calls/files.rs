@@ -149,3 +149,15 @@ fn what_cannot_work_is_refused_before_any_call() {
     }
     assert_eq!(scratch.names(), before);
 }
+
+#[test]
+fn each_end_sends_its_own_talker_out_of_an_array() {
+    let (scratch, scene) = (paired(), crate::array::Scene::new());
+    crate::array::write(&scratch, "room.wav", &scene.usual());
+    let (mut bob, at) = Running::listen(&scratch, "--once -i room.wav --talker 41 -o bob.wav");
+    Running::call(&scratch, at, "-i room.wav --talker -31 -o alice.wav").summary();
+    bob.summary();
+    assert!(!bob.stderr().contains("warning"), "{}", bob.stderr());
+    assert!(scene.is_talker(0, &scratch.read_wav("bob.wav", RATE_HZ)));
+    assert!(scene.is_talker(1, &scratch.read_wav("alice.wav", RATE_HZ)));
+}

@@ -99,3 +99,15 @@ fn no_microphone_opens_unasked_and_an_unknown_one_is_named() {
     assert!(unasked.stderr().contains("pass --auto-answer"));
     listen("--auto-answer -i device:Theremin").fails_with("`gaussip devices` lists the choices");
 }
+
+#[test]
+fn a_mono_microphone_that_the_system_spreads_over_four_channels_is_no_array() {
+    let scratch = paired();
+    write_sound(&scratch, "in.wav", 60.0);
+    let server = Server::start(&scratch);
+    let options = "--once --auto-answer --headphones --talker loudest";
+    let listen = listen_command(&scratch, "127.0.0.1:0", options);
+    let (bob, at) = Running::listening(&scratch, server.client(listen));
+    let _alice = Running::call(&scratch, at, "-i in.wav");
+    bob.wait_for("channel 2 is a duplicate of channel 1");
+}

@@ -20,8 +20,10 @@ const MAX_PHASE: f32 = 1.0;
 /// An onset has this many times the energy of the bin's past.
 const ONSET_RISE: f32 = 4.0;
 const PAST_STEP: f32 = 0.3;
-/// Intensity over energy is 1 for a plane wave and near 0 in a diffuse field.
-const MIN_PURITY: f32 = 0.9;
+/// The coherence of pressure and gradients is 1 for a plane wave and near 0 in a diffuse field.
+const MIN_PURITY: f32 = 0.92;
+/// Gradients over pressure is the cosine of the elevation on a circle; this allows 72 degrees.
+const REACHES: Range<f32> = 0.3..1.6;
 /// The energy of a bin at about -130 dB of full scale. Nothing real is quieter.
 const SILENCE: f32 = 1e-11;
 
@@ -44,8 +46,9 @@ pub(super) struct Voters {
 struct Flow {
     /// Along x, y and z.
     intensity: [f32; 3],
+    /// The powers of the pressure, and of all the gradients.
     pressure: f32,
-    energy: f32,
+    gradients: f32,
 }
 
 impl Voters {
@@ -62,23 +65,23 @@ impl Voters {
         for group in VOTING_GROUPS {
             let [p, x, y, spare] = from_fn(|lane| spectra[lane][group]);
             let z = spare.times(f32x4::splat(f32::from(self.radius == 0.0)));
-            let energy = (p.power() + x.power() + y.power() + z.power()) * 0.5;
+            let gradients = x.power() + y.power() + z.power();
             for (part, bins) in
-                parts.iter_mut().zip([x.dot(p), y.dot(p), z.dot(p), p.power(), energy])
+                parts.iter_mut().zip([x.dot(p), y.dot(p), z.dot(p), p.power(), gradients])
             {
                 part[group] = bins.to_array();
             }
         }
-        let [x, y, z, pressure, energy] = parts.each_ref().map(|part| part.as_flattened());
+        let [x, y, z, pressure, gradients] = parts.each_ref().map(|part| part.as_flattened());
         for bin in 4 * VOTING_GROUPS.start + 1..BINS - 1 {
-            let past = self.past_energy[bin];
-            self.past_energy[bin] += (energy[bin] - past) * PAST_STEP;
-            if energy[bin] > ONSET_RISE * past + SILENCE {
+            let (energy, past) = (pressure[bin] + gradients[bin], self.past_energy[bin]);
+            self.past_energy[bin] += (energy - past) * PAST_STEP;
+            if energy > ONSET_RISE * past + SILENCE {
                 let near = |part: &[f32]| part[bin - 1] + part[bin] + part[bin + 1];
                 let flow = Flow {
                     intensity: [x, y, z].map(near),
                     pressure: near(pressure),
-                    energy: near(energy),
+                    gradients: near(gradients),
                 };
                 let phase = self.radius * omegas(bin / 4, SHORT_GROUPS).as_array()[bin % 4];
                 flow.vote(phase).map(&mut cast);
@@ -90,19 +93,21 @@ impl Voters {
 impl Flow {
     /// `phase` is that of the sound across the radius, and zero in ambisonics.
     fn vote(&self, phase: f32) -> Option<Vote> {
-        let [x, y, z] = self.intensity.map(|part| part / self.energy);
+        let (pressure, gradients) = (libm::sqrtf(self.pressure), libm::sqrtf(self.gradients));
+        let [x, y, z] = self.intensity.map(|part| part / (pressure * gradients));
+        let reach = gradients / pressure;
         let flat = x * x + y * y;
-        if flat + z * z <= MIN_PURITY * MIN_PURITY || flat == 0.0 || phase > MAX_PHASE {
+        let is_wave = flat + z * z > MIN_PURITY * MIN_PURITY && REACHES.contains(&reach);
+        if !is_wave || flat == 0.0 || phase > MAX_PHASE {
             return None;
         }
         let purity = libm::sqrtf(flat + z * z);
         // A difference across the circle is the sine of what a true gradient would be.
         let straighten = |part: f32| part * (1.0 + phase * phase * part * part / (6.0 * flat));
         let margin = (purity - MIN_PURITY) / (1.0 - MIN_PURITY);
-        let reach = || libm::sqrtf(2.0 * self.energy / self.pressure - 1.0);
         Some(Vote {
             bearing_deg: libm::atan2f(straighten(y), straighten(x)).to_degrees(),
-            tilt: if phase == 0.0 { z / purity } else { reach() },
+            tilt: if phase == 0.0 { z / purity } else { reach },
             weight: margin * margin,
         })
     }

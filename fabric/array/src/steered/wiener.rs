@@ -108,12 +108,11 @@ impl Wiener {
     ) {
         self.talkers.iter_mut().zip(directions).for_each(|(talker, &it)| talker.steer(it));
         self.measure(spectra);
-        let groups = &self.groups;
-        match &mut self.talkers[..directions.len()] {
-            [a] => filter([a], groups, learns, spectra),
-            [a, b] => filter([a, b], groups, learns, spectra),
-            [a, b, c] => filter([a, b, c], groups, learns, spectra),
-            _ => {}
+        let talkers = &mut self.talkers[..directions.len()];
+        if !talkers.is_empty() {
+            guess_powers(talkers, &self.groups, spectra);
+            fit_powers(talkers, &self.groups, spectra);
+            filter(talkers, &self.groups, learns, spectra);
         }
     }
 
@@ -173,16 +172,9 @@ fn field(spectra: &Spectra, group: usize) -> Vector {
     [spectra[0][group], spectra[1][group], spectra[2][group]]
 }
 
-fn filter<const N: usize>(
-    mut talkers: [&mut Talker; N],
-    groups: &[Group; GROUPS],
-    learns: bool,
-    spectra: &mut Spectra,
-) {
-    fit_powers(&mut talkers, groups, spectra);
+fn filter(talkers: &mut [Talker], groups: &[Group; GROUPS], learns: bool, spectra: &mut Spectra) {
     for (index, group) in groups.iter().enumerate() {
-        let (field, inverse) =
-            (field(spectra, index), covariance(&talkers, index, group).inverse());
+        let (field, inverse) = (field(spectra, index), covariance(talkers, index, group).inverse());
         let whitened = inverse.apply(&field);
         let total = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
         let per_energy = f32x4::ONE / (group.energy + group.noise * CLEAR_OF_NOISE);
@@ -204,18 +196,17 @@ fn filter<const N: usize>(
 }
 
 /// Adds to each power what a beam on its talker hears, so that no onset goes to another.
-fn guess_powers<const N: usize>(
-    talkers: &mut [&mut Talker; N],
-    groups: &[Group; GROUPS],
-    spectra: &Spectra,
-) {
+fn guess_powers(talkers: &mut [Talker], groups: &[Group; GROUPS], spectra: &Spectra) {
     let diffuse = diffuse(NULL_DIFFUSE);
     let all =
         talkers.iter().fold(diffuse, |sum, talker| sum + Hermitian::outer(&talker.wave)).inverse();
-    let beams: [_; N] = from_fn(|n| all.apply(&talkers[n].wave).map(|weight| weight.re));
+    let mut beams = [[f32x4::ZERO; _]; MAX_TALKERS];
+    for (beam, talker) in beams.iter_mut().zip(&*talkers) {
+        *beam = all.apply(&talker.wave).map(|weight| weight.re);
+    }
     for (index, group) in groups.iter().enumerate() {
         let field = field(spectra, index);
-        let heard = beams.map(|beam| through(&beam, &field).power());
+        let heard: [_; MAX_TALKERS] = from_fn(|n| through(&beams[n], &field).power());
         let known = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
         let all = heard.iter().fold(f32x4::splat(FLOOR), |sum, &it| sum + it);
         let new = (group.energy - known * ONSET_RISE).fast_max(f32x4::ZERO);
@@ -232,12 +223,7 @@ fn through(beam: &[f32x4; 3], &[p, x, y]: &Vector) -> Quad {
 }
 
 /// Scales each power by the field that its shape explains, over what the model expects of it.
-fn fit_powers<const N: usize>(
-    talkers: &mut [&mut Talker; N],
-    groups: &[Group; GROUPS],
-    spectra: &Spectra,
-) {
-    guess_powers(talkers, groups, spectra);
+fn fit_powers(talkers: &mut [Talker], groups: &[Group; GROUPS], spectra: &Spectra) {
     for smoothing in [FIRST_SMOOTHING, LAST_SMOOTHING] {
         for (index, group) in groups.iter().enumerate() {
             let inverse = covariance(talkers, index, group).inverse();
@@ -254,13 +240,9 @@ fn fit_powers<const N: usize>(
 }
 
 #[inline(always)]
-fn covariance<const N: usize>(
-    talkers: &[&mut Talker; N],
-    index: usize,
-    group: &Group,
-) -> Hermitian {
+fn covariance(talkers: &[Talker], index: usize, group: &Group) -> Hermitian {
     let part = |talker: &Talker| *talker.shapes[shape_of(index)].matrix() * talker.powers[index];
-    let mut sum = talkers[1..].iter().fold(part(talkers[0]), |sum, talker| sum + part(talker));
+    let mut sum = talkers[1..].iter().fold(part(&talkers[0]), |sum, talker| sum + part(talker));
     let loading = (sum.trace() + group.energy * 0.1) * LOADING;
     let noise = loading + group.noise * NOISE_BIAS;
     (sum.pp, sum.xx, sum.yy) = (sum.pp + loading, sum.xx + noise, sum.yy + noise);

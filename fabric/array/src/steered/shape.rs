@@ -70,6 +70,12 @@ impl Shape {
         &self.matrix
     }
 
+    /// Zero for a plane wave, and two thirds where sound is alike from everywhere.
+    #[inline(always)]
+    pub(super) fn blur(&self) -> f32x4 {
+        (1.0 - self.matrix.dot(&self.matrix) * (1.0 / (TRACE * TRACE))).fast_max(f32x4::ZERO)
+    }
+
     /// Goes `share` of the way back to `prior`.
     pub(super) fn forget(&mut self, prior: &Hermitian, share: f32) {
         self.matrix = self.matrix * f32x4::splat(1.0 - share) + *prior * f32x4::splat(share);
@@ -89,10 +95,7 @@ impl Shape {
         let (found, expected) = (Hermitian::outer(image), self.matrix.around(&lesson.inverse));
         let rate = power * lesson.clarity / (found.trace() * power * SURPRISE + 1.0);
         let climbed = rate * self.matrix.dot(&lesson.inverse) * CLIMB;
-        // Zero for a plane wave, and two thirds where sound is alike from everywhere.
-        let blur =
-            (1.0 - self.matrix.dot(&self.matrix) * (1.0 / (TRACE * TRACE))).fast_max(f32x4::ZERO);
-        let averaged = share * share * blur * AVERAGING + TRICKLE;
+        let averaged = share * share * self.blur() * AVERAGING + TRICKLE;
 
         let sum = self.matrix * ((self.evidence + PRIOR_FRAMES) * MEMORY + climbed)
             + *prior * f32x4::splat(PRIOR_FRAMES * (1.0 - MEMORY))

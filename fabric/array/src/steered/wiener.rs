@@ -11,7 +11,7 @@ use wide::f32x4;
 
 use super::algebra::{Complex, Hermitian, Vector};
 use super::shape::{Lesson, Shape, diffuse, plane_wave, prior};
-use super::transform::{GROUPS, Spectra};
+use super::transform::{GROUPS, Spectra, omegas};
 use crate::{Direction, Layout, MAX_TALKERS};
 
 /// Up to 4.3 kHz each group of bins has shapes of its own. Above that, where speech is weak,
@@ -25,7 +25,7 @@ const FLOOR: f32 = 1e-14;
 /// A power's first guess is its last value, plus these shares of the bin's energy and of what a
 /// beam on its talker hears.
 const FRESH_SHARE: f32 = 0.004;
-const BEAM_SHARE: f32 = 0.01;
+const BEAM_SHARE: f32 = 0.02;
 /// Energy beyond this many times the last powers is an onset, which the beams share out.
 const ONSET_RISE: f32 = 2.0;
 /// The diffuse sound that those beams allow for, which blunts their nulls on the other talkers.
@@ -33,11 +33,18 @@ const NULL_DIFFUSE: f32 = 0.05;
 /// After each of the two passes of fitting, a bin takes this share of each neighbour's power.
 const FIRST_SMOOTHING: f32 = 0.2;
 const LAST_SMOOTHING: f32 = 0.1;
-/// A talker is halved in a bin in which it has about this share of the power.
-const SUPPRESSED_SHARE: f32 = 0.03;
+/// A talker is halved in a bin in which its share of the power is about this times its shape's
+/// blur: the echoes that no null removes are masked instead.
+const SUPPRESSION: f32 = 0.45;
+/// Up to this blur nulls do all the work, and a soft talker needs no masking.
+const DRY_BLUR: f32 = 0.05;
+/// Among several talkers, sound is halved at 90 Hz and falls steeply below it. A room's echoes ring
+/// there for longer than the window, so the other talkers leak.
+const BASS_OMEGA: f32 = 0.035;
+const BASS_GROUPS: usize = 4;
 /// The share of pressure in the beam through which a talker is heard. The rest is gradient, which
 /// takes out some of the room.
-const BEAM_PRESSURE: f32 = 0.65;
+const BEAM_PRESSURE: f32 = 0.8;
 
 /// Added to the covariance's diagonal, relative to its trace, to keep it invertible in `f32`.
 const LOADING: f32 = 1e-4;
@@ -114,6 +121,9 @@ impl Wiener {
             fit_powers(talkers, &self.groups, spectra);
             filter(talkers, &self.groups, learns, spectra);
         }
+        if talkers.len() > 1 {
+            spectra[..talkers.len()].iter_mut().for_each(cut_bass);
+        }
     }
 
     fn measure(&mut self, spectra: &Spectra) {
@@ -186,7 +196,8 @@ fn filter(talkers: &mut [Talker], groups: &[Group; GROUPS], learns: bool, spectr
         for (talker, voice) in talkers.iter_mut().zip(spectra.iter_mut()) {
             let (shape, power) = (&mut talker.shapes[shape_of(index)], talker.powers[index]);
             let (image, share) = (shape.matrix().apply(&whitened), power / total);
-            let gain = power * share * (1.0 + SUPPRESSED_SHARE) / (share + SUPPRESSED_SHARE);
+            let halved_at = (shape.blur() - DRY_BLUR).fast_max(f32x4::ZERO) * SUPPRESSION;
+            let gain = power * share * (1.0 + halved_at) / (share + halved_at);
             voice[index] = through(&talker.beam, &image).times(gain);
             if learns {
                 shape.learn(&talker.prior, &lesson, &image, power, share);
@@ -247,6 +258,13 @@ fn covariance(talkers: &[Talker], index: usize, group: &Group) -> Hermitian {
     let noise = loading + group.noise * NOISE_BIAS;
     (sum.pp, sum.xx, sum.yy) = (sum.pp + loading, sum.xx + noise, sum.yy + noise);
     sum
+}
+
+fn cut_bass(voice: &mut [Quad; GROUPS]) {
+    for (group, bins) in voice[..BASS_GROUPS].iter_mut().enumerate() {
+        let ratio = BASS_OMEGA / omegas(group, GROUPS);
+        *bins = bins.times(1.0 / (1.0 + ratio * ratio * ratio * ratio));
+    }
 }
 
 /// Gives each bin `share` of each neighbour.

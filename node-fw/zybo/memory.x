@@ -11,8 +11,8 @@ REGION_ALIAS("OCM", DDR);
 
 _pack_stacks = 1;
 
-/* Interrupts run on this stack too. */
-_sys_stack_size = 100K;
+/* Interrupts run on this stack too. build.rs gives its size. */
+_sys_stack_size = STACK_BYTES;
 
 /* A processor exception stores its reason from its own stack. The other modes are never entered. */
 _abt_stack_size = 4K;

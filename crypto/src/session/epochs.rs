@@ -27,8 +27,8 @@ pub(super) struct Epoch {
     window: ReplayWindow,
     /// Whether an authentic packet has come under these keys.
     heard: bool,
-    /// Whether a counter has reached [`REKEY_AT_COUNTER`] in either direction.
-    worn: bool,
+    /// Whether a counter has reached [`REKEY_AT_COUNTER`] in either direction, or the user asked.
+    pub(super) worn: bool,
     made_at: Duration,
     expires_at: Duration,
 }

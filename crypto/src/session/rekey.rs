@@ -52,6 +52,11 @@ impl Session {
         }
     }
 
+    /// Makes the next rekey due now. Only a caller starts one.
+    pub fn hasten_rekey(&mut self) {
+        self.epochs.current.iter_mut().for_each(|epoch| epoch.worn = true);
+    }
+
     pub(super) fn start_rekey_if_due(&mut self, now: Duration) {
         if !self.is_caller() || self.rekey.is_some() || self.awaited.is_some() {
             return;

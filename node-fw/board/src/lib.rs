@@ -2,7 +2,8 @@
 //!
 //! The work has two priorities. [`Live`] serves audio and radio from a timer interrupt. [`Board`]
 //! is the main loop: console, flash, the audio chip's settings and public-key work, none of which
-//! can hold up a tick. Firmware joins them by implementing [`Platform`].
+//! can hold up a tick. Firmware joins them by implementing [`Platform`]. With a microphone
+//! array, [`Steering`] runs at a priority between the two.
 //!
 //! ```
 //! use embedded_storage::nor_flash::NorFlash;
@@ -36,7 +37,7 @@ mod self_test;
 mod storage;
 
 pub use board::{Board, Platform};
-pub use live::Live;
+pub use live::{Live, SteeredVoice, Steering, SteeringJob};
 pub use record::{RECORDS_START, Record, RecordError};
 pub use storage::{provision, record_crash, start_generator};
 

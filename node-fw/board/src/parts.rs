@@ -1,12 +1,14 @@
 //! What the board's settings mean to each part.
 
+use gaussip_array::{Choice, Circle, Focus, Layout, Order};
 use gaussip_console::{Input, Refusal, Settings};
 use gaussip_crypto::Secrecy;
 use gaussip_driver::{AudioInput, AudioSettings, Bus, Clock, Pin, SampleRate, Spi};
 use gaussip_mrf24j40::{Mrf24j40, TxPower};
 use gaussip_node::{Config, Medium, Plan};
+use gaussip_rbf::Profile;
 
-use crate::live::TIMING;
+use crate::live::{Aim, STEERING_TIME, TIMING};
 
 pub(crate) type BoardRadio<B> = Mrf24j40<Spi<B>, Clock<B>, Pin<B>>;
 
@@ -24,7 +26,7 @@ pub(crate) fn radio<B: Bus>(
 pub(crate) fn audio_settings(settings: &Settings) -> AudioSettings {
     let input = match settings.input {
         Input::Microphone => AudioInput::Microphone { boost: settings.boost },
-        Input::Line => AudioInput::Line { gain_db: settings.gain_db },
+        Input::Line | Input::Array => AudioInput::Line { gain_db: settings.gain_db },
     };
     AudioSettings { rate: SampleRate::of(settings.profile), input, volume_db: settings.volume_db }
 }
@@ -32,9 +34,16 @@ pub(crate) fn audio_settings(settings: &Settings) -> AudioSettings {
 /// The chip has an adjustable amplifier for the line only.
 pub(crate) fn digital_gain(settings: &Settings) -> f32 {
     match settings.input {
-        Input::Microphone => libm::powf(10.0, f32::from(settings.gain_db) / 20.0),
+        Input::Microphone | Input::Array => libm::powf(10.0, f32::from(settings.gain_db) / 20.0),
         Input::Line => 1.0,
     }
+}
+
+/// `None` unless the input is the array.
+pub(crate) fn aim(settings: &Settings) -> Result<Option<Aim>, Refusal> {
+    let circle = Circle::new(settings.radius_mm, Order::default()).map_err(Refusal::failed)?;
+    let choice = settings.talker_deg.map_or(Choice::Loudest, |deg| Choice::Bearing(deg.into()));
+    Ok((settings.input == Input::Array).then_some((Layout::Circle(circle), choice)))
 }
 
 pub(crate) fn node_config(settings: &Settings) -> Config {
@@ -53,7 +62,13 @@ pub(crate) fn node_config(settings: &Settings) -> Config {
 
 pub(crate) fn call_plan(settings: &Settings, probe: bool) -> Result<Plan, Refusal> {
     let Settings { profile, kbit_s, delay_ms, one_way, .. } = *settings;
-    let call =
-        gaussip_node::Settings { profile, kbit_s, delay_ms, one_way, probe, ..Default::default() };
+    let input_delay_ms = match aim(settings)? {
+        None => 0,
+        Some(_) if profile == Profile::Speech => Focus::DELAY_MS + STEERING_TIME.as_millis() as u8,
+        Some(_) => {
+            return Err(Refusal::failed("the array gives speech; change --input or --profile"));
+        }
+    };
+    let call = gaussip_node::Settings { profile, kbit_s, delay_ms, input_delay_ms, one_way, probe };
     call.plan().map_err(Refusal::failed)
 }

@@ -16,6 +16,7 @@ const BEEP_PERIOD: usize = 48;
 const BEEP_LEVEL: f32 = 4_000.0;
 const BEEP: Duration = Duration::from_millis(150);
 
+#[inline(never)] // Its frame is large, and must not lie under every request.
 pub(crate) fn run<B: Bus + Clone>(
     stage: Stage,
     mut fabric: Fabric<B>,

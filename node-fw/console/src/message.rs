@@ -88,6 +88,8 @@ pub enum Request {
     },
     /// Restarts the board.
     Restart(Restart),
+    /// Changes the keys of a call that this board made.
+    Rekey,
 }
 
 /// The answer to a [`Request`].

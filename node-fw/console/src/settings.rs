@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 /// What a board remembers about how to run. In a call, the caller's profile, bit rate, delay and
 /// direction hold for both ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
-    /// The jack that is recorded.
+    /// What is recorded.
     pub input: Input,
-    /// The input's gain: analogue for the line, digital for the microphone.
+    /// The input's gain: analogue for the line, digital for the others.
     pub gain_db: i8,
     /// Adds 20 dB of analogue gain to the microphone.
     pub boost: bool,
@@ -32,6 +32,10 @@ pub struct Settings {
     pub power_db: i8,
     /// Calls the peer at power-on, and again whenever the call is lost.
     pub call_at_start: bool,
+    /// The bearing of the talker that the array sends, anticlockwise from +x; or else the loudest.
+    pub talker_deg: Option<i16>,
+    /// From the array's centre to each microphone.
+    pub radius_mm: f32,
 }
 
 impl Settings {
@@ -58,16 +62,20 @@ impl Default for Settings {
             channel: None,
             power_db: 0,
             call_at_start: false,
+            talker_deg: None,
+            radius_mm: 5.0,
         }
     }
 }
 
-/// One of the board's input jacks.
+/// One of the board's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Input {
-    /// The pink one.
+    /// The pink jack.
     Microphone,
-    /// The blue one; both channels are mixed.
+    /// The blue jack; both channels are mixed.
     Line,
+    /// Four I2S microphones on Pmod JD.
+    Array,
 }

@@ -91,6 +91,8 @@ pub struct CallFigures {
     pub peer_signal_dbm: Option<i8>,
     /// There and back.
     pub round_trip_us: Option<u32>,
+    /// The bearing of the talker that the array sends.
+    pub talker_deg: Option<i16>,
     /// The highest sample in the last microphone frame.
     pub microphone_peak: u16,
 }
@@ -111,6 +113,8 @@ pub struct RadioFigures {
 pub struct Usage {
     /// Time spent on audio and radio in any 10 ms, in counts of the processor's timer.
     pub worst_tick_counts: u32,
+    /// The longest that the array took to pick its talker out of 10 ms, likewise.
+    pub worst_steering_counts: u32,
     /// The rate of that timer.
     pub counts_per_ms: u32,
     /// The stack's high-water mark.

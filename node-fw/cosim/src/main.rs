@@ -25,7 +25,7 @@ struct Args {
     #[arg(value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|&(name, _)| name)))]
     scenarios: Vec<String>,
 
-    /// Run every scenario, two minutes of a call among them
+    /// Run every scenario
     #[arg(long, conflicts_with = "scenarios")]
     all: bool,
 
@@ -40,6 +40,8 @@ struct Parts {
     program: PathBuf,
     #[arg(long, hide = true)]
     cosim_firmware: PathBuf,
+    #[arg(long, hide = true)]
+    array_firmware: PathBuf,
     #[arg(long, hide = true)]
     board_firmware: PathBuf,
     #[arg(long, hide = true)]

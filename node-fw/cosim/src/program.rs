@@ -37,7 +37,7 @@ impl Running {
         fs::create_dir_all(&folder)?;
         let [stdout, stderr] = ["out", "err"].map(|kind| folder.join(format!("{run}.{kind}")));
         let mut command = Command::new(&parts.program);
-        command.args(arguments.split(' '));
+        command.args(arguments.split_whitespace());
         if arguments.starts_with("board") && !arguments.contains("--timeout") {
             command.args(["--timeout", TIMEOUT]);
         }

@@ -1,13 +1,14 @@
 //! Two boards on one air, in one order of time.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use gaussip_fabric_sim::{Board, Setup};
 use gaussip_mac::FrameBuffer;
-use gaussip_sim::air::{Air, Place};
+use gaussip_sim::air::{Air, Loss, Place};
 use serde_json::Value;
 
 use crate::Parts;
@@ -67,12 +68,27 @@ impl<'a> Rig<'a> {
         Ok(rig)
     }
 
+    /// From now on, each direction loses frames as `loss` does.
+    pub(crate) fn lose(&mut self, loss: Loss) {
+        let mut directions = BTreeMap::new();
+        self.air.add_hook(move |delivery| {
+            if directions.entry(delivery.receiver).or_insert_with(|| loss.clone()).next_is_lost() {
+                delivery.heard = None;
+            }
+        });
+    }
+
     pub(crate) fn now(&self) -> Duration {
         self.air.now()
     }
 
     pub(crate) fn board(&self, index: usize) -> &Board {
         &self.guests[index].board
+    }
+
+    /// What a board's left ear has heard since the last call of this.
+    pub(crate) fn take_headphones(&self, index: usize) -> Vec<i16> {
+        self.board(index).audio_chip().take_headphones().into_iter().map(|[left, _]| left).collect()
     }
 
     pub(crate) fn run_for(&mut self, span: Duration) -> Result<()> {

@@ -39,8 +39,7 @@ pub(crate) fn converse(rig: &mut Rig, parts: &Parts, rate_hz: u32) -> Result<[He
     rig.run_for(Duration::from_secs(spoken[0].len() as u64) / rate_hz + TAIL)?;
 
     let listen = |index: usize| -> Result<Heard> {
-        let played = rig.board(index).audio_chip().take_headphones();
-        let played: Vec<i16> = played.into_iter().map(|[left, _]| left).collect();
+        let played = rig.take_headphones(index);
         write_wav(&parts.folder.join(format!("heard at {}.wav", NAMES[index])), rate_hz, &played)?;
         let heard = compare(&spoken[1 - index], &played, rate_hz);
         println!(
@@ -78,6 +77,15 @@ pub(crate) fn compare(spoken: &[i16], played: &[i16], rate_hz: u32) -> Heard {
 
 /// Against `played` from the fractional index `start` on.
 fn squared_error(spoken: &[i16], played: &[i16], start: f64) -> f64 {
+    spoken
+        .iter()
+        .zip(between(played, start))
+        .map(|(&said, heard)| (f64::from(said) - heard).powi(2))
+        .sum()
+}
+
+/// `samples` from the fractional index `start` on, and then silence.
+pub(crate) fn between(samples: &[i16], start: f64) -> impl Iterator<Item = f64> {
     let taps: Vec<(isize, f64)> = (-SINC_REACH..=SINC_REACH)
         .map(|tap| {
             let angle = (tap as f64 - (start - start.floor())) * std::f64::consts::PI;
@@ -88,12 +96,10 @@ fn squared_error(spoken: &[i16], played: &[i16], start: f64) -> f64 {
             )
         })
         .collect();
-    let sample =
-        |index: usize, offset| index.checked_add_signed(offset).and_then(|at| played.get(at));
-    let between = |index| -> f64 {
-        taps.iter().map(|&(at, weight)| weight * f64::from(*sample(index, at).unwrap_or(&0))).sum()
-    };
-    spoken.iter().enumerate().map(|(index, &said)| (f64::from(said) - between(index)).powi(2)).sum()
+    (0_usize..).map(move |index| {
+        let sample = |offset| index.checked_add_signed(offset).and_then(|at| samples.get(at));
+        taps.iter().map(|&(at, weight)| weight * f64::from(*sample(at).unwrap_or(&0))).sum()
+    })
 }
 
 pub(crate) fn read_wav(path: &Path) -> Result<Vec<i16>> {

@@ -1,17 +1,20 @@
-//! The three priorities.
+//! The four priorities.
 //!
 //! | Priority | Runs | Woken by |
 //! |---|---|---|
-//! | High | the UART's FIFOs, and the watch over the other two | the private timer |
+//! | High | the UART's FIFOs, and the watch over the others | the private timer |
 //! | Middle | [`Live`]: audio and radio | the global timer's alarm |
-//! | Low | the main loop: console, flash and public-key work | either |
+//! | Low | [`Steering`]: the microphone array | the end of the middle priority's turn |
+//! | Lowest | the main loop: console, flash and public-key work | any |
 
 use core::cell::UnsafeCell;
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed, Ordering::SeqCst, compiler_fence};
+use core::sync::atomic::{
+    AtomicBool, AtomicU32, Ordering::Relaxed, Ordering::SeqCst, compiler_fence,
+};
 use core::time::Duration;
 
 use aarch32_cpu::{asm, interrupt};
-use gaussip_board::Live;
+use gaussip_board::{Live, Steering, SteeringJob};
 use zynq7000_hal::gic::{Configurator, InterruptGuard};
 use zynq7000_hal::pac::gic::DistributorRegisters;
 use zynq7000_hal::{Interrupt, PpiInterrupt};
@@ -33,10 +36,13 @@ static MAIN_LOOP: Patience = Patience::new(Duration::from_secs(8));
 
 static LIVE: Shared = Shared(UnsafeCell::new(None));
 
+static mut STEERING: Steering = Steering::IDLE;
+static IS_STEERING: AtomicBool = AtomicBool::new(false);
+
 struct Shared(UnsafeCell<Option<Live<Registers>>>);
 
 // SAFETY: there is one core. The middle priority cannot preempt itself, and the main loop reaches
-// the value only through `Lock`, which holds the middle priority off.
+// the value only through `Lock`, which holds the middle priority off, and with it the low one.
 unsafe impl Sync for Shared where Live<Registers>: Send {}
 
 /// The main loop's way to the live part. There is only one.
@@ -46,7 +52,8 @@ impl Lock {
     /// Runs `action` with the middle priority held off.
     pub(crate) fn hold<R>(&mut self, action: impl FnOnce(&mut Option<Live<Registers>>) -> R) -> R {
         // The controller may already be signalling, so the mask changes with interrupts off.
-        interrupt::free(|| set_mask(PRIORITY_LIVE));
+        // `interrupt::free` will not do: in aarch32-cpu 0.4 it leaves them off if they were on.
+        critical_section::with(|_| set_mask(PRIORITY_LIVE));
         // SAFETY: see `Shared`; `&mut self` rules out a nested call.
         let result = action(unsafe { &mut *LIVE.0.get() });
         set_mask(ADMIT_ALL);
@@ -93,7 +100,11 @@ fn dispatch() {
     let guard = InterruptGuard::new();
     match guard.interrupt_info().interrupt() {
         Interrupt::Ppi(PpiInterrupt::CpuPrivateTimer) => watch(),
-        Interrupt::Ppi(PpiInterrupt::GlobalTimer) => run_live(),
+        Interrupt::Ppi(PpiInterrupt::GlobalTimer) => {
+            let job = run_live();
+            drop(guard);
+            job.iter().filter(|_| cfg!(feature = "array")).for_each(steer);
+        }
         _ => {}
     }
 }
@@ -111,21 +122,47 @@ fn watch() {
     }
 }
 
-fn run_live() {
+#[inline(never)] // Its frame must not weigh on the high priority too.
+fn run_live() -> Option<SteeringJob> {
     let start = timers::counts();
     timers::acknowledge_alarm();
     // SAFETY: see `Shared`.
     let Some(live) = (unsafe { &mut *LIVE.0.get() }) else {
-        return timers::set_alarm(WATCH_PERIOD);
+        timers::set_alarm(WATCH_PERIOD);
+        return None;
     };
     LIVE_TURN.renew();
     // SAFETY: this is in no critical section, and the controller admits only the high priority.
     unsafe { interrupt::enable() };
     let pause = live.run();
+    let can_steer = cfg!(feature = "array") && !IS_STEERING.load(Relaxed);
+    let job = if can_steer { live.poll_steering() } else { None };
     interrupt::disable();
     LIVE_TURN.suspend();
-    timers::set_alarm(pause);
+    timers::set_alarm(if job.is_some() { Duration::ZERO } else { pause });
     load::record(live.now(), (timers::counts() - start) as u32);
+    job
+}
+
+/// Runs after the middle priority's interrupt has ended, so that the next one preempts it.
+#[inline(never)]
+fn steer(job: &SteeringJob) {
+    IS_STEERING.store(true, Relaxed);
+    let steering = &raw mut STEERING;
+    let voice = load::record_steering(|| {
+        // SAFETY: this is in no critical section, and `IS_STEERING` rules out a nested call.
+        let voice = unsafe {
+            interrupt::enable();
+            (*steering).run(job)
+        };
+        interrupt::disable();
+        voice
+    });
+    IS_STEERING.store(false, Relaxed);
+    // SAFETY: see `Shared`; interrupts are off, and what this preempted does not hold the value.
+    if let Some(live) = unsafe { &mut *LIVE.0.get() } {
+        live.handle_steered(&voice);
+    }
 }
 
 fn set_mask(priority: u8) {

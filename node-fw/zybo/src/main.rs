@@ -56,6 +56,7 @@ struct Zybo(interrupts::Lock);
 
 impl Platform for Zybo {
     type Bus = Registers;
+    const STEERS: bool = cfg!(feature = "array");
 
     fn lock<R>(&mut self, action: impl FnOnce(&mut Option<Live<Registers>>) -> R) -> R {
         self.0.hold(action)
@@ -64,6 +65,7 @@ impl Platform for Zybo {
     fn usage(&self) -> Usage {
         Usage {
             worst_tick_counts: load::worst_tick(),
+            worst_steering_counts: load::worst_steering(),
             counts_per_ms: timers::counts_per_ms(),
             stack_bytes: stack::high_water(),
         }

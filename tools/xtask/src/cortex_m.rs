@@ -17,8 +17,8 @@ const FOLDER: &str = "node-fw/cortex-m";
 const CORTEX_M4F: &str = "thumbv7em-none-eabihf";
 const CORTEX_M0: &str = "thumbv6m-none-eabi";
 
-/// Every `no_std` crate. `gaussip-board` brings in the rest, and the radio driver's `radio` feature.
-const LIBRARIES: [&str; 2] = ["gaussip-array", "gaussip-board"];
+/// It brings in every other `no_std` crate, and the radio driver's `radio` feature.
+const LIBRARIES: &str = "gaussip-board";
 
 const TICK_INSTRUCTIONS: u64 = 400_000;
 const FLASH_BYTES: u64 = 192_000;
@@ -32,8 +32,7 @@ const LEAST_SNR_DB: f64 = 15.0;
 /// Builds the libraries for the smallest and the usual microcontroller.
 pub(crate) fn libraries(sh: &Shell) -> Result<()> {
     for triple in [CORTEX_M4F, CORTEX_M0] {
-        let packages = LIBRARIES.iter().flat_map(|name| ["--package", name]);
-        let cargo = Target::require(sh, triple)?.cargo(sh, "build").args(packages);
+        let cargo = Target::require(sh, triple)?.cargo(sh, "build").args(["--package", LIBRARIES]);
         // Generating the code shows that it builds; optimising it would only take longer.
         cargo.args(["--config", "profile.dev.opt-level=0"]).run()?;
     }

@@ -17,6 +17,8 @@ pub(crate) const SPEECH: &str = "fabric/sim/tests/benches/speech.wav";
 
 /// Code, data and stacks together.
 const MEMORY_BUDGET_BYTES: u64 = 512_000;
+/// The options that do not fit in that.
+const LARGE_FEATURES: [&str; 2] = ["array", "trained-concealment"];
 
 /// The boards that the firmware and the gateware are made for.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -43,24 +45,53 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t = Board::Z710)]
     pub(crate) board: Board,
 
+    /// Add the steering of a microphone array, for `gaussip board set --talker`
+    #[arg(long)]
+    array: bool,
+
+    /// Add the networks that refine concealed speech on a PC
+    #[arg(long)]
+    trained_concealment: bool,
+
     /// Make a debug build, which allows `gaussip board capture --keylog` and `set --plaintext`
     #[arg(long)]
-    pub(crate) keylog: bool,
+    keylog: bool,
+}
+
+impl Args {
+    pub(crate) const USUAL: Self =
+        Self { board: Board::Z710, array: false, trained_concealment: false, keylog: false };
 }
 
 /// Builds the firmware for a board, and returns the ELF file.
-pub(crate) fn for_board(sh: &Shell, &Args { board, keylog }: &Args) -> Result<PathBuf> {
-    let features = [(board == Board::Zybo, "original-zybo"), (keylog, "keylog")];
-    let features: Vec<_> =
-        features.into_iter().filter_map(|(on, name)| on.then_some(name)).collect();
-    build(sh, &format!("{}{}", board.name(), if keylog { "-keylog" } else { "" }), &features)
+pub(crate) fn for_board(sh: &Shell, args: &Args) -> Result<PathBuf> {
+    let &Args { board, array, trained_concealment, keylog } = args;
+    let options =
+        [(array, "array"), (trained_concealment, "trained-concealment"), (keylog, "keylog")];
+    let mut features: Vec<_> =
+        options.iter().filter_map(|&(on, name)| on.then_some(name)).collect();
+    let name = [&[&*board.name()], &features[..]].concat().join("-");
+    features.extend((board == Board::Zybo).then_some("original-zybo"));
+    build(sh, &name, &features)
 }
 
 pub(crate) fn cosim(sh: &Shell, arguments: &[String]) -> Result<()> {
+    run_cosim(sh, "--package gaussip --package gaussip-cosim", arguments)
+}
+
+/// The short form. It selects the features that the tests were built with, so nothing is rebuilt.
+pub(crate) fn cosim_after_tests(sh: &Shell) -> Result<()> {
+    run_cosim(sh, "--workspace --tests --bin gaussip --bin gaussip-cosim", &[])
+}
+
+fn run_cosim(sh: &Shell, selection: &str, arguments: &[String]) -> Result<()> {
     packages::require(sh, &[packages::BUILD, &["qemu-system-arm", "verilator"]].concat())?;
-    let board_firmware = for_board(sh, &Args { board: Board::Z710, keylog: false })?;
+    let board_firmware = for_board(sh, &Args::USUAL)?;
     let cosim_firmware = build(sh, "cosim", &["cosim"])?;
-    cmd!(sh, "cargo build --package gaussip --package gaussip-cosim --target-dir target").run()?;
+    if arguments.iter().any(|argument| ["array", "--all"].contains(&argument.as_str())) {
+        build(sh, "cosim-array", &["cosim", "array"])?;
+    }
+    cmd!(sh, "cargo build --target-dir target").args(selection.split(' ')).run()?;
     let root = sh.current_dir();
     let target = root.join("target");
     Ok(cmd!(sh, "{target}/debug/gaussip-cosim {arguments...} --program {target}/debug/gaussip")
@@ -68,6 +99,8 @@ pub(crate) fn cosim(sh: &Shell, arguments: &[String]) -> Result<()> {
         .arg(board_firmware)
         .arg("--cosim-firmware")
         .arg(cosim_firmware)
+        .arg("--array-firmware")
+        .arg(elf_path(sh, "cosim-array"))
         .arg("--speech")
         .arg(root.join(SPEECH))
         .arg("--folder")
@@ -77,18 +110,26 @@ pub(crate) fn cosim(sh: &Shell, arguments: &[String]) -> Result<()> {
 }
 
 pub(crate) fn lint(sh: &Shell) -> Result<()> {
-    Target::require(sh, TRIPLE)?.lint(sh, FOLDER, &["original-zybo", "cosim,keylog"])
+    Target::require(sh, TRIPLE)?.lint(sh, FOLDER, &["original-zybo", "array,cosim,keylog"])
 }
 
 fn build(sh: &Shell, name: &str, features: &[&str]) -> Result<PathBuf> {
     let built = Target::require(sh, TRIPLE)?.build(sh, FOLDER, "gaussip-zybo", features)?;
-    let elf = cross::output_folder(sh).join(format!("gaussip-{name}.elf"));
+    let elf = elf_path(sh, name);
     sh.copy_file(built, &elf)?;
     let Footprint { stored, in_memory, .. } = Footprint::of(&elf)?;
     println!(
         "{}: {stored} bytes of code and data, {in_memory} in memory with its stacks",
         elf.display()
     );
-    ensure!(in_memory < MEMORY_BUDGET_BYTES, "that is not under {MEMORY_BUDGET_BYTES} bytes");
+    let is_large = features.iter().any(|feature| LARGE_FEATURES.contains(feature));
+    ensure!(
+        is_large || in_memory < MEMORY_BUDGET_BYTES,
+        "that is not under {MEMORY_BUDGET_BYTES} bytes"
+    );
     Ok(elf)
+}
+
+fn elf_path(sh: &Shell, name: &str) -> PathBuf {
+    cross::output_folder(sh).join(format!("gaussip-{name}.elf"))
 }

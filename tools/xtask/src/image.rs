@@ -138,7 +138,7 @@ fn check_fsbl(bytes: &[u8]) -> Result<()> {
 /// Runs the steps that need no Vivado, on stand-ins for its products, and reads the image back.
 pub(crate) fn check(sh: &Shell) -> Result<()> {
     let folder = sh.create_dir("target/image/stand ins")?;
-    let firmware = firmware::Args { board: Board::Z710, keylog: false };
+    let firmware = firmware::Args::USUAL;
     let elf = sh.read_binary_file(firmware::for_board(sh, &firmware)?)?;
     ensure!(check_fsbl(&elf).is_err(), "the firmware passed for a boot loader");
     let (fsbl, bitstream) = (folder.join("loader.elf"), folder.join("design.bit"));

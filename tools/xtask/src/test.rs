@@ -22,6 +22,7 @@ const STEPS: &[(&str, Step)] = &[
     ("workspace", workspace),
     ("synth", crate::gateware::synth),
     ("image", image::check),
+    ("cosim", firmware::cosim_after_tests),
 ];
 
 #[derive(clap::Args)]

@@ -23,7 +23,8 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     pub(super) fn lend_radio(&mut self, wanted: bool) -> Result<(), Refusal> {
         if wanted && self.loan.is_none() {
             self.require_free()?;
-            self.begin(|_, _| Task::Lent)?;
+            self.begin()?;
+            self.with_live(|live| live.task = Task::Lent);
             self.loan = Some(Loan::default());
             self.note("the radio is lent");
         }

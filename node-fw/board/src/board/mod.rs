@@ -12,10 +12,10 @@ use embedded_storage::nor_flash::NorFlash;
 use gaussip_console::{Console, Event, Fault, Line, LinkState, Refusal, Settings, Text, Usage};
 use gaussip_crypto::{Pairing, Rng};
 use gaussip_driver::{Bus, Fabric, FabricNetwork, I2c, I2cError, SampleRate, Ssm2603};
-use gaussip_node::{Event as CallEvent, Node};
+use gaussip_node::Event as CallEvent;
 
 use self::loan::Loan;
-use crate::live::{Live, Notice, Task};
+use crate::live::{Live, Notice};
 use crate::log::Log;
 use crate::parts::{audio_settings, call_plan, node_config};
 use crate::record::RecordError;
@@ -31,6 +31,9 @@ const VOLUME_REST: Duration = Duration::from_secs(5);
 pub trait Platform {
     /// The way to the fabric's registers.
     type Bus: Bus + Clone;
+
+    /// Whether it runs the jobs of [`Live::poll_steering`], which a microphone array needs.
+    const STEERS: bool;
 
     /// Runs `action` on the place where the interrupt finds its [`Live`], holding that interrupt
     /// off. The place is empty at first.
@@ -123,10 +126,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         while let Some(notice) = self.with_live(Live::poll_notice).flatten() {
             self.handle_notice(notice);
         }
-        if let Some(job) = self.with_live(|live| live.task.poll_job()).flatten() {
-            let done = job.run();
-            self.with_live(|live| live.task.handle_done(live.now(), done));
-        }
+        self.run_job();
         if let Some(request) = self.console.poll() {
             self.serve(request);
         }
@@ -134,11 +134,22 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         self.beat();
     }
 
+    #[inline(never)] // Its frame is large, and must not lie under every interrupt.
+    fn run_job(&mut self) {
+        if let Some(job) = self.with_live(|live| live.task.poll_job()).flatten() {
+            let done = job.run();
+            self.with_live(|live| live.task.handle_done(live.now(), done));
+        }
+    }
+
     fn read_records(&mut self) {
         let settings = SETTINGS.load(&mut self.flash);
         self.settings = self.or_default("settings", settings);
-        // A debug build may have stored it.
-        self.settings.plaintext &= crate::IS_DEBUG_BUILD;
+        // Firmware with other features may have stored them.
+        if let Err(refusal) = Self::check(&self.settings) {
+            self.note(format_args!("cannot use the settings: {refusal}"));
+            (self.settings, self.record_fault) = (Settings::default(), Some(Fault::DamagedRecord));
+        }
         let pairing = PAIRING.load(&mut self.flash);
         self.pairing = self.or_default("pairing", pairing);
     }
@@ -180,16 +191,12 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         Fabric::new(bus.clone()).map_err(|_| Fault::WrongGateware)
     }
 
-    /// Starts the interrupt's part afresh.
-    fn begin(
-        &mut self,
-        task: impl FnOnce(Duration, FabricNetwork<P::Bus>) -> Task<P::Bus>,
-    ) -> Result<(), Fault> {
+    /// Starts the interrupt's part afresh, with no task, and returns the network for one to use.
+    fn begin(&mut self) -> Result<FabricNetwork<P::Bus>, Fault> {
         let fabric = self.take_fabric()?;
         let network = self.platform.lock(|place| Live::install(place, fabric, &self.settings));
-        self.with_live(|live| live.assign(|now| task(now, network)));
         (self.is_stale, self.loan) = (false, None);
-        Ok(())
+        Ok(network)
     }
 
     /// Waits for calls, as far as faults allow.
@@ -197,12 +204,9 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         let config = node_config(&self.settings);
         let keys = self.pairing.clone().zip(self.rng.as_mut().map(Rng::fork).ok());
         // The error is a fault of the gateware, which is known already.
-        let _ = self.begin(|_, network| {
-            let Some((pairing, rng)) = keys else { return Task::Nothing };
-            let mut node = Node::new(config, network, [pairing], rng);
-            node.listen();
-            Task::Calls(node)
-        });
+        if let (Ok(network), Some((pairing, rng))) = (self.begin(), keys) {
+            self.with_live(|live| live.task.listen(config, network, pairing, rng));
+        }
         if self.wants_call {
             self.call_unasked();
         }
@@ -239,6 +243,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             Notice::Call(event) => self.handle_call_event(event),
             Notice::Paired(result) => self.conclude_pairing(result),
             Notice::RadioFailed(why) => self.note(format_args!("radio: {why}")),
+            Notice::ArrayFailed(why) => self.note(format_args!("microphone array: {why}")),
             Notice::CallButton => match self.state() {
                 LinkState::Stopped | LinkState::Listening => self.call_unasked(),
                 _ => self.hang_up(),

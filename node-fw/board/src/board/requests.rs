@@ -2,18 +2,19 @@
 
 use embedded_storage::nor_flash::NorFlash;
 use gaussip_console::{
-    Fault, LEASE, Line, Refusal, Reply, Request, Restart, Seed, Settings, Stage, Text,
+    Fault, Input, LEASE, Line, Refusal, Reply, Request, Restart, Seed, Settings, Stage, Text,
 };
 use gaussip_crypto::{Paired, Pairing, PairingError};
 use gaussip_node::PairingEndpoint;
 
 use super::{Board, Capture, Platform};
-use crate::live::Task;
+use crate::live::Live;
 use crate::parts::{audio_settings, call_plan, node_config};
 use crate::storage::{self, CRASH, PAIRING, SETTINGS};
 use crate::{IS_DEBUG_BUILD, self_test};
 
 impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
+    #[inline(never)] // Its frame is large, and must not lie under every interrupt.
     pub(super) fn serve(&mut self, request: Request) {
         let done = |result: Result<(), Refusal>| result.map(|()| Reply::Done);
         let result = match request {
@@ -36,6 +37,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             Request::Capture { keys } => done(self.capture(keys)),
             Request::LendRadio(wanted) => done(self.lend_radio(wanted)),
             Request::Radio { number, command } => done(self.relay(number, command)),
+            Request::Rekey => done(self.rekey()),
             Request::Restart(how) => self.restart(how),
         };
         self.console.reply(result);
@@ -52,8 +54,13 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         Ok(())
     }
 
-    fn configure(&mut self, settings: Settings) -> Result<(), Refusal> {
-        call_plan(&settings, false)?;
+    /// Whether this firmware can run with `settings`.
+    pub(super) fn check(settings: &Settings) -> Result<(), Refusal> {
+        call_plan(settings, false)?;
+        if settings.input == Input::Array && !P::STEERS {
+            let remedy = "`cargo xtask image --array` makes one that does";
+            return Err(Refusal::failed(format_args!("this firmware steers no array; {remedy}")));
+        }
         if settings.plaintext && !IS_DEBUG_BUILD {
             return Err(Refusal::DebugOnly);
         }
@@ -65,6 +72,11 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         if !levels.iter().all(|(level, range)| range.contains(level)) {
             return Err(Refusal::failed("the gain, volume or power is out of range"));
         }
+        Ok(())
+    }
+
+    fn configure(&mut self, settings: Settings) -> Result<(), Refusal> {
+        Self::check(&settings)?;
         SETTINGS.store(&mut self.flash, &settings).map_err(Fault::from)?;
         (self.settings, self.store_settings_at, self.is_stale) = (settings, None, true);
         self.with_live(|live| live.set_levels(&settings));
@@ -90,10 +102,9 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         let code = code.as_str().parse().map_err(Refusal::failed)?;
         let (mut rng, medium) = (self.rng()?.fork(), node_config(&self.settings).medium);
         let role = if is_host { PairingEndpoint::host } else { PairingEndpoint::guest };
-        self.begin(|now, _| Task::Pairing {
-            endpoint: role(now, medium, code, "zybo", &mut rng),
-            is_held: false,
-        })?;
+        self.begin()?;
+        let now = self.with_live(|live| live.now()).unwrap_or_default();
+        self.with_live(|live| live.task.pair(|| role(now, medium, code, "zybo", &mut rng)));
         self.note("pairing by code");
         Ok(())
     }
@@ -132,6 +143,13 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     fn recheck_records(&mut self) {
         let error = SETTINGS.load(&mut self.flash).err().or(PAIRING.load(&mut self.flash).err());
         self.record_fault = error.map(Fault::from);
+    }
+
+    fn rekey(&mut self) -> Result<(), Refusal> {
+        let began = self.with_live(Live::rekey) == Some(true);
+        began
+            .then_some(())
+            .ok_or_else(|| Refusal::failed("only the board that made a call changes its keys"))
     }
 
     fn self_test(&mut self, stage: Stage) -> Result<(), Refusal> {

@@ -1,6 +1,7 @@
 //! The part that keeps time: audio, radio and the panel.
 
 mod sound;
+mod steering;
 mod task;
 
 use core::time::Duration;
@@ -9,15 +10,17 @@ use embedded_hal::digital::InputPin;
 use gaussip_console::{CallFigures, Fault, RadioFigures, Settings, Text};
 use gaussip_crypto::{Paired, PairingError};
 use gaussip_driver::{Bus, Clock, Fabric, FabricNetwork, Panel, RadioInterrupt, SampleRate};
-use gaussip_mac::{Command, Station, Traffic};
+use gaussip_mac::{Command, Station, Traffic, air_time};
 use gaussip_node::{Endpoint, Event, Plan, Timing};
 use gaussip_rbf::MAX_FRAME_SAMPLES;
 use heapless::Deque;
 
 use self::sound::Sound;
+pub(crate) use self::steering::{Aim, STEERING_TIME};
+pub use self::steering::{SteeredVoice, Steering, SteeringJob};
 pub(crate) use self::task::Task;
 use crate::panel::{Buttons, Lights, PANEL_PERIOD};
-use crate::parts::{BoardRadio, digital_gain, radio};
+use crate::parts::{BoardRadio, aim, digital_gain, radio};
 
 /// All the time that a call's delay allows. Encoding comes first and decoding waits for the slot
 /// to start, so the speaker's lead must cover both.
@@ -30,9 +33,13 @@ pub(crate) const TIMING: Timing = Timing {
 /// How often the radio's interrupt line is looked at. The fabric notes when it fell.
 const POLL_PERIOD: Duration = Duration::from_micros(100);
 
+/// For this long after a frame should have left, the line is looked at as often as can be: an
+/// energy reading must follow at once or not at all.
+const SENT_WATCH: Duration = Duration::from_micros(200);
+
 /// Steps in one turn, after which the main loop gets a share even if work is left.
 const MAX_STEPS: usize = 16;
-const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
+const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
 
 /// A failed radio is tried again every 100 ms, so after this long it has recovered.
 const RADIO_FAULT_MEMORY: Duration = Duration::from_millis(250);
@@ -47,6 +54,7 @@ pub(crate) enum Notice {
     Traffic(Traffic),
     Paired(Result<Paired, PairingError>),
     RadioFailed(Text),
+    ArrayFailed(gaussip_array::Fault),
     CallButton,
     VolumeStep(i8),
 }
@@ -61,12 +69,17 @@ pub struct Live<B> {
     sound: Sound<B>,
     /// Until then a packet waits for its slot, and decoding could make it miss.
     sending_until: Duration,
+    /// When that packet should have left.
+    sent_at: Duration,
     panel: Panel<B>,
     buttons: Buttons,
     panel_at: Duration,
     sealed: bool,
     /// Whether the running call carries this end's microphone.
     speaks: bool,
+    /// What the array last found.
+    talker_deg: Option<i16>,
+    array_fault: Option<gaussip_array::Fault>,
     notices: Deque<Notice, NOTICES>,
     pub(crate) task: Task<B>,
     /// The fault for the LED.
@@ -88,7 +101,7 @@ impl<B: Bus + Clone> Live<B> {
         settings: &Settings,
     ) -> FabricNetwork<B> {
         let Fabric { network, audio, spi, radio_reset, radio_interrupt, clock, panel, .. } = fabric;
-        let mut sound = Sound::new(audio, settings.profile);
+        let mut sound = Sound::new(audio, settings.profile, aim(settings).ok().flatten());
         sound.gain = digital_gain(settings);
         *place = Some(Self {
             now: clock.now(),
@@ -98,11 +111,14 @@ impl<B: Bus + Clone> Live<B> {
             radio_failed_at: None,
             sound,
             sending_until: Duration::ZERO,
+            sent_at: Duration::ZERO,
             panel,
             buttons: Buttons::new(),
             panel_at: Duration::ZERO,
             sealed: !settings.plaintext,
             speaks: false,
+            talker_deg: None,
+            array_fault: None,
             notices: Deque::new(),
             task: Task::Nothing,
             fault: None,
@@ -119,7 +135,7 @@ impl<B: Bus + Clone> Live<B> {
             let asserted = self.radio_interrupt.is_low() == Ok(true);
             let pause = self.poll_at().saturating_sub(self.now);
             if !asserted && !pause.is_zero() {
-                return pause.min(POLL_PERIOD);
+                return pause.min(self.poll_period());
             }
             // The panel comes first, so that mute holds from a call's first frame.
             if self.now >= self.panel_at {
@@ -131,6 +147,23 @@ impl<B: Bus + Clone> Live<B> {
         SHORTEST_PAUSE
     }
 
+    /// Work for [`Steering`], at a lower priority. Ask after each [`run`](Self::run), unless the
+    /// last job is still running.
+    pub fn poll_steering(&mut self) -> Option<SteeringJob> {
+        self.sound.poll_steering(self.now)
+    }
+
+    /// Takes the result of that work.
+    pub fn handle_steered(&mut self, voice: &SteeredVoice) {
+        self.sound.relay.iter_mut().for_each(|relay| relay.handle_voice(voice));
+        self.talker_deg = voice.direction.map(|found| libm::roundf(found.bearing_deg) as i16);
+        if core::mem::replace(&mut self.array_fault, voice.fault) != voice.fault
+            && let Some(fault) = voice.fault
+        {
+            self.notify(Notice::ArrayFailed(fault));
+        }
+    }
+
     /// The fabric's clock, as last read.
     pub fn now(&self) -> Duration {
         self.now
@@ -139,6 +172,13 @@ impl<B: Bus + Clone> Live<B> {
     fn poll_at(&self) -> Duration {
         let task = self.task.poll_at().map(|at| at.max(self.sending_until));
         task.unwrap_or(Duration::MAX).min(self.station.poll_at()).min(self.panel_at)
+    }
+
+    fn poll_period(&self) -> Duration {
+        if self.now > self.sent_at + SENT_WATCH {
+            return POLL_PERIOD;
+        }
+        self.sent_at.saturating_sub(self.now).clamp(SHORTEST_PAUSE, POLL_PERIOD)
     }
 
     fn serve_radio(&mut self, interrupt: Option<Duration>) {
@@ -190,6 +230,9 @@ impl<B: Bus + Clone> Live<B> {
             self.sound.record(wanted.end, frame);
             node.handle_microphone(self.now, frame);
             while let Some(command) = node.poll_command() {
+                if let Some(frame) = command.action.frame() {
+                    self.sent_at = command.at + air_time(frame.len());
+                }
                 self.station.submit(command);
             }
             self.sending_until = wanted.end + TIMING.send_lead;
@@ -235,12 +278,6 @@ impl<B: Bus + Clone> Live<B> {
         self.notices.pop_front()
     }
 
-    /// Never inlined, for the same reason as [`install`](Self::install).
-    #[inline(never)]
-    pub(crate) fn assign(&mut self, task: impl FnOnce(Duration) -> Task<B>) {
-        self.task = task(self.now);
-    }
-
     pub(crate) fn call(&mut self, plan: Plan) {
         if let Task::Calls(node) = &mut self.task {
             node.call(self.now, 0, plan);
@@ -251,6 +288,10 @@ impl<B: Bus + Clone> Live<B> {
         if let Task::Calls(node) = &mut self.task {
             node.hang_up();
         }
+    }
+
+    pub(crate) fn rekey(&mut self) -> bool {
+        if let Task::Calls(node) = &mut self.task { node.rekey() } else { false }
     }
 
     pub(crate) fn submit(&mut self, command: Command) {
@@ -291,6 +332,7 @@ impl<B: Bus + Clone> Live<B> {
             signal_dbm: call.signal_dbm,
             peer_signal_dbm: call.peer_signal_dbm,
             round_trip_us: call.round_trip.map(|span| span.as_micros() as u32),
+            talker_deg: self.talker_deg,
             microphone_peak: status.microphone_peak,
         })
     }

@@ -1,11 +1,15 @@
 //! Between the node's frames and the I2S port's FIFOs.
 
+use core::array::from_fn;
 use core::time::Duration;
 
+use gaussip_array::CHANNELS;
 use gaussip_driver::{Audio, AudioStatus, Bus, Channel, SampleRate};
 use gaussip_mac::TICK;
 use gaussip_proto::drift::{LOOK_AHEAD, Microphone, Speaker};
 use gaussip_rbf::Profile;
+
+use super::steering::{Aim, Relay, SteeringJob};
 
 /// Two frames at 48 kHz, and the resampler's reach.
 const BRIDGE_SAMPLES: usize = 1_024;
@@ -13,13 +17,24 @@ const BRIDGE_SAMPLES: usize = 1_024;
 /// Samples moved between a FIFO and a bridge at a time.
 const CHUNK_SAMPLES: usize = 512;
 
+/// The same for the array, whose samples are eight times as large.
+const ARRAY_CHUNK_SAMPLES: usize = 192;
+
+/// The array's 24 bits less this make 16, with the 24 dB of gain that a voice a metre away needs.
+const ARRAY_SHIFT: u32 = 4;
+
 /// The silence that restarts the speaker, to last while the first frame is resampled.
 const PRIMING: Duration = Duration::from_micros(500);
 
 pub(super) struct Sound<B> {
     port: Audio<B>,
     profile: Profile,
-    microphone: Microphone<BRIDGE_SAMPLES>,
+    /// A jack needs only the first.
+    microphones: [Microphone<BRIDGE_SAMPLES>; CHANNELS],
+    /// Present if the input is the array.
+    aim: Option<Aim>,
+    /// Present if the array is steered. At 48 kHz it is not, and its first microphone is sent.
+    pub(super) relay: Option<Relay>,
     speaker: Speaker<BRIDGE_SAMPLES>,
     /// The speaker's FIFO ran empty, so the bridge's count of samples no longer tells the time.
     starved: bool,
@@ -31,14 +46,14 @@ pub(super) struct Sound<B> {
 }
 
 impl<B: Bus> Sound<B> {
-    pub(super) fn new(port: Audio<B>, profile: Profile) -> Self {
-        let (microphone, speaker) =
-            (Microphone::new(profile.rate_hz()), Speaker::new(profile.rate_hz()));
+    pub(super) fn new(port: Audio<B>, profile: Profile, aim: Option<Aim>) -> Self {
         let mut sound = Self {
             port,
             profile,
-            microphone,
-            speaker,
+            microphones: from_fn(|_| Microphone::new(profile.rate_hz())),
+            aim,
+            relay: None,
+            speaker: Speaker::new(profile.rate_hz()),
             starved: true,
             has_played: false,
             gain: 1.0,
@@ -51,7 +66,8 @@ impl<B: Bus> Sound<B> {
     /// Begins a call.
     pub(super) fn restart(&mut self, profile: Profile) {
         self.port.start(SampleRate::of(profile), Channel::Both);
-        self.microphone = Microphone::new(profile.rate_hz());
+        self.microphones.fill(Microphone::new(profile.rate_hz()));
+        self.relay = self.aim.filter(|_| profile == Profile::Speech).map(Relay::new);
         (self.profile, self.starved, self.has_played, self.gaps) = (profile, true, false, 0);
     }
 
@@ -61,11 +77,26 @@ impl<B: Bus> Sound<B> {
 
     /// Fills `frame` with the sound that ended at `end`.
     pub(super) fn record(&mut self, end: Duration, frame: &mut [i16]) {
-        self.collect();
-        self.microphone.take(end, frame);
+        if let Some(relay) = &mut self.relay {
+            self.gaps += u32::from(!relay.take(end, frame));
+        } else {
+            self.collect();
+            self.microphones[0].take(end, frame);
+        }
         for sample in frame {
             *sample = (f32::from(*sample) * self.gain) as i16;
         }
+    }
+
+    /// The array's next frames, once they have been recorded.
+    pub(super) fn poll_steering(&mut self, now: Duration) -> Option<SteeringJob> {
+        let end = self.relay.as_ref()?.next_end().filter(|&end| now >= end + LOOK_AHEAD)?;
+        self.collect();
+        let mut channels = [[0; _]; _];
+        for (microphone, frame) in self.microphones.iter_mut().zip(&mut channels) {
+            microphone.take(end, frame);
+        }
+        Some(self.relay.as_mut()?.job(channels))
     }
 
     /// Queues `frame` to sound from `start` on.
@@ -99,17 +130,35 @@ impl<B: Bus> Sound<B> {
         self.starved |= status.underrun;
         if status.overrun {
             self.gaps += 1;
-            self.microphone = Microphone::new(self.profile.rate_hz());
+            self.microphones.fill(Microphone::new(self.profile.rate_hz()));
         }
-        let mut chunk = [0; CHUNK_SAMPLES];
         let mut left = status.captured;
         while left > 0 {
-            let chunk = &mut chunk[..left.min(CHUNK_SAMPLES)];
-            left -= chunk.len();
-            self.port.read(chunk);
-            self.microphone.push(chunk, status.captured_at.saturating_sub(self.span_of(left)));
+            let count =
+                left.min(if self.aim.is_some() { ARRAY_CHUNK_SAMPLES } else { CHUNK_SAMPLES });
+            left -= count;
+            self.push(count, status.captured_at.saturating_sub(self.span_of(left)));
         }
         status
+    }
+
+    /// Moves `count` samples, the last of which was taken at `end`.
+    fn push(&mut self, count: usize, end: Duration) {
+        let chunk = &mut [0; CHUNK_SAMPLES][..count];
+        if self.aim.is_none() {
+            self.port.read(chunk);
+            return self.microphones[0].push(chunk, end);
+        }
+        let array = &mut [[0; CHANNELS]; ARRAY_CHUNK_SAMPLES][..count];
+        self.port.read_microphones(array);
+        let channels = if self.relay.is_some() { CHANNELS } else { 1 };
+        for (channel, microphone) in self.microphones[..channels].iter_mut().enumerate() {
+            for (sample, all) in chunk.iter_mut().zip(&*array) {
+                *sample =
+                    (all[channel] >> ARRAY_SHIFT).clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+            }
+            microphone.push(chunk, end);
+        }
     }
 
     fn samples_in(&self, span: Duration) -> usize {

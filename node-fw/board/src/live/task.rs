@@ -3,10 +3,10 @@
 use core::time::Duration;
 
 use gaussip_console::LinkState;
-use gaussip_crypto::{Done, Job, Pairing};
+use gaussip_crypto::{Done, Job, Pairing, Rng};
 use gaussip_driver::{Bus, FabricNetwork};
 use gaussip_mac::{Radio, Station, Traffic};
-use gaussip_node::{Endpoint, Node, PairingEndpoint, State, drive};
+use gaussip_node::{Config, Endpoint, Node, PairingEndpoint, State, drive};
 
 pub(crate) enum Task<B> {
     Nothing,
@@ -21,6 +21,26 @@ pub(crate) enum Task<B> {
 }
 
 impl<B: Bus> Task<B> {
+    /// Becomes a node that waits for calls.
+    #[inline(never)] // A node is large, and its copy must not stay on the caller's stack.
+    pub(crate) fn listen(
+        &mut self,
+        config: Config,
+        network: FabricNetwork<B>,
+        pairing: Pairing,
+        rng: Rng,
+    ) {
+        *self = Self::Calls(Node::new(config, network, [pairing], rng));
+        if let Self::Calls(node) = self {
+            node.listen();
+        }
+    }
+
+    #[inline(never)] // As above.
+    pub(crate) fn pair(&mut self, endpoint: impl FnOnce() -> PairingEndpoint) {
+        *self = Self::Pairing { endpoint: endpoint(), is_held: false };
+    }
+
     pub(super) fn step<R: Radio>(
         &mut self,
         station: &mut Station<R>,

@@ -104,6 +104,7 @@ fn the_largest_messages_fit() {
         signal_dbm: Some(-99),
         peer_signal_dbm: Some(-99),
         round_trip_us: Some(most),
+        talker_deg: Some(i16::MIN),
         microphone_peak: u16::MAX,
     };
     let profile = gaussip_rbf::Profile::Classic(gaussip_rbf::ClassicShape::PUBLISHED);
@@ -118,8 +119,18 @@ fn the_largest_messages_fit() {
         last_logged: longest_text(),
         call: Some(call),
         radio: RadioFigures { restarts: most, missed_slots: most, lost_commands: most },
-        settings: Settings { profile, channel: Some(Channel::LAST), ..Settings::default() },
-        usage: Usage { worst_tick_counts: most, counts_per_ms: most, stack_bytes: most },
+        settings: Settings {
+            profile,
+            channel: Some(Channel::LAST),
+            talker_deg: Some(i16::MIN),
+            ..Settings::default()
+        },
+        usage: Usage {
+            worst_tick_counts: most,
+            worst_steering_counts: most,
+            counts_per_ms: most,
+            stack_bytes: most,
+        },
         bad_console_frames: most,
     };
     let mut client = client(|_| {});
@@ -190,7 +201,8 @@ fn another_version_is_named_at_both_ends() {
 fn version_1_frames_keep_their_meaning() {
     let mut client = client(|_| {});
     let port = client.port_mut();
-    port.write_all(&frame(&[1, 1, 7, 4, 1, 3, 0, 0xF4, 1, 48, 62, 0, 0, 1, 20, 0xF6, 1])).unwrap();
+    let settings = [1, 3, 0, 0xF4, 1, 48, 62, 0, 0, 1, 20, 0xF6, 1, 1, 59, 0, 0, 0xA0, 0x40];
+    port.write_all(&frame(&[&[1, 1, 7, 4][..], &settings].concat())).unwrap();
     let expected = Settings {
         input: Input::Line,
         gain_db: 3,
@@ -201,6 +213,7 @@ fn version_1_frames_keep_their_meaning() {
         channel: Channel::new(20),
         power_db: -10,
         call_at_start: true,
+        talker_deg: Some(-30),
         ..Settings::default()
     };
     assert!(matches!(port.requests[..], [Request::Configure(found)] if found == expected));

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use gaussip_mac::Frame;
+use gaussip_sim::air::Loss;
+use serde_json::Value;
 
 use crate::Parts;
 use crate::guest::INSTRUCTIONS_PER_COUNT;
@@ -11,9 +13,9 @@ use crate::rig::{NAMES, Rig};
 use crate::sound::{Heard, converse};
 
 /// A fifth of a 650 MHz processor, at one instruction a cycle.
-const TICK_INSTRUCTIONS: u64 = 1_300_000;
+pub(super) const TICK_INSTRUCTIONS: u64 = 1_300_000;
 
-const BUTTON_CALL: u8 = 1;
+pub(super) const BUTTON_CALL: u8 = 1;
 const BUTTON_QUIETER: u8 = 4;
 const SWITCH_MUTE: u8 = 1;
 /// Link, sealed and microphone, and no fault.
@@ -23,9 +25,14 @@ const LEDS_IN_CALL: u8 = 0b0111;
 const SEALED: std::ops::Range<u8> = 0x20..0x28;
 const PLAINTEXT: std::ops::Range<u8> = 0x28..0x30;
 
+/// Bursts of this length outlast the copies, so frames are concealed too.
+const LOSS_PERCENT: f64 = 30.0;
+const MEAN_BURST: f64 = 3.0;
+
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 
-/// From blank flash, through `board setup` and a power cut, to speech both ways.
+/// From blank flash, through `board setup` and a power cut, to speech both ways: across a change of
+/// keys, and then in loss.
 pub(super) fn first_call(parts: &Parts) -> Result<()> {
     let mut rig = Rig::power_on(parts)?;
     // The self-test expects the hiss that any real input has.
@@ -49,11 +56,26 @@ pub(super) fn first_call(parts: &Parts) -> Result<()> {
     println!("A's call button is pressed.");
     rig.press(0, BUTTON_CALL)?;
     await_call(&mut rig)?;
-    // The flash and the audio chip are written while the speech runs.
+    // Both do public-key work, and A writes its flash and its audio chip, while the speech runs.
+    rig.gaussip("board rekey --port A")?.succeeded()?;
     let setting = rig.spawn("board set --power -3 --port A")?;
-    converse(&mut rig, parts, 16_000)?.iter().try_for_each(|heard| check_sound(heard, 15.0, 42))?;
+    let heard = converse(&mut rig, parts, 16_000)?;
     rig.finish(setting)?.succeeded()?;
     rig.finish(capture)?.succeeded()?;
+    await_rekey(&mut rig)?;
+    check_ticks(&mut rig, TICK_INSTRUCTIONS)?;
+    check_whole(&mut rig)?;
+    heard.iter().try_for_each(|heard| check_sound(heard, 15.0, 42))?;
+
+    println!("The air loses {LOSS_PERCENT} % of the frames.");
+    rig.lose(Loss::bursts(LOSS_PERCENT / 100.0, MEAN_BURST, 1)?);
+    for _ in 0..2 {
+        converse(&mut rig, parts, 16_000)?;
+    }
+    for index in 0..2 {
+        let call = &rig.status(index)?["call"];
+        ensure!(call["recovered"] != 0 && call["concealed"] != 0, "no loss was mended: {call}");
+    }
     check_ticks(&mut rig, TICK_INSTRUCTIONS)?;
 
     let count = |kind: &std::ops::Range<u8>| {
@@ -88,27 +110,29 @@ pub(super) fn panel(parts: &Parts) -> Result<()> {
 
 /// The listener is set for speech, and follows the caller to 48 kHz.
 pub(super) fn music(parts: &Parts) -> Result<()> {
-    let mut rig = paired(parts, " --profile music")?;
+    let mut rig = paired(parts, "--profile music")?;
     rig.press(0, BUTTON_CALL)?;
     await_call(&mut rig)?;
     converse(&mut rig, parts, 48_000)?.iter().try_for_each(|heard| check_sound(heard, 10.0, 42))?;
+    check_whole(&mut rig)?;
     check_ticks(&mut rig, u64::MAX)
 }
 
 /// The published network, one way. It keeps only the lowest 2.4 kHz of the sped-up clip.
 pub(super) fn classic(parts: &Parts) -> Result<()> {
-    let mut rig = paired(parts, " --profile classic")?;
+    let mut rig = paired(parts, "--profile classic")?;
     rig.gaussip("board call --port A")?.succeeded()?;
     rig.run_for(Duration::from_millis(100))?;
     let [at_a, at_b] = converse(&mut rig, parts, 48_000)?;
     ensure!(at_a.peak == 0, "sound came back on a one-way call");
     check_sound(&at_b, 3.0, 52)?;
+    check_whole(&mut rig)?;
     check_ticks(&mut rig, u64::MAX)
 }
 
 /// A caller that panics comes back, calls by itself, and is heard again.
 pub(super) fn restart(parts: &Parts) -> Result<()> {
-    let mut rig = paired(parts, " --call-at-start on")?;
+    let mut rig = paired(parts, "--call-at-start on")?;
     for by in ["restart", "restart --by panic"] {
         let starts = rig.guests[0].starts;
         rig.gaussip(&format!("board {by} --port A"))?.succeeded()?;
@@ -119,39 +143,34 @@ pub(super) fn restart(parts: &Parts) -> Result<()> {
     rig.gaussip("board log --port A")?.printed("the console asked for it")
 }
 
-/// Speech all through the first change of keys, two minutes into a call.
-pub(super) fn rekey(parts: &Parts) -> Result<()> {
-    let mut rig = paired(parts, "")?;
-    rig.press(0, BUTTON_CALL)?;
-    await_call(&mut rig)?;
-    rig.run_for(Duration::from_secs(118))?;
-    for _ in 0..10 {
-        converse(&mut rig, parts, 16_000)?
-            .iter()
-            .try_for_each(|heard| check_sound(heard, 15.0, 42))?;
-    }
-    for index in 0..2 {
-        ensure!(rig.status(index)?["call"]["rekeys"] == 1, "the keys did not change");
-    }
-    check_ticks(&mut rig, TICK_INSTRUCTIONS)
-}
-
 /// Two boards that are paired and take the line jack. A also gets `options`.
-fn paired<'a>(parts: &'a Parts, options: &str) -> Result<Rig<'a>> {
+pub(super) fn paired<'a>(parts: &'a Parts, options: &str) -> Result<Rig<'a>> {
     let mut rig = Rig::power_on(parts)?;
     rig.on_both("provision")?;
     rig.gaussip("board pair --port A --with B")?.succeeded()?;
-    rig.gaussip(&format!("board set --port A --input line --volume 0{options}"))?.succeeded()?;
-    rig.gaussip("board set --port B --input line --volume 0")?.succeeded()?;
+    rig.on_both("set --input line --volume 0")?;
+    rig.gaussip(&format!("board set --port A {options}"))?.succeeded()?;
     Ok(rig)
 }
 
 /// Waits until both boards' LEDs show a sealed call, and their first packets have passed.
-fn await_call(rig: &mut Rig) -> Result<()> {
+pub(super) fn await_call(rig: &mut Rig) -> Result<()> {
     let lit = |rig: &Rig| Ok((0..2).all(|index| rig.board(index).leds() == LEDS_IN_CALL));
     rig.run_until("the LEDs to show a call", CONNECT_LIMIT, lit)?;
     rig.guests.iter_mut().for_each(|guest| guest.most_on_bus = Duration::ZERO);
     rig.run_for(Duration::from_millis(50))
+}
+
+/// Waits until both boards have changed their keys.
+fn await_rekey(rig: &mut Rig) -> Result<()> {
+    let deadline = rig.now() + CONNECT_LIMIT;
+    for index in 0..2 {
+        while rig.status(index)?["call"]["rekeys"] != 1 {
+            ensure!(rig.now() < deadline, "the keys did not change");
+            rig.run_for(Duration::from_millis(50))?;
+        }
+    }
+    Ok(())
 }
 
 fn check_sound(heard: &Heard, least_snr_db: f64, most_delay_ms: u64) -> Result<()> {
@@ -164,29 +183,35 @@ fn check_sound(heard: &Heard, least_snr_db: f64, most_delay_ms: u64) -> Result<(
 }
 
 /// Prints what each board needed, and requires that no tick was missed or took over `budget`.
-fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
-    for (index, name) in NAMES.into_iter().enumerate() {
-        let status = rig.status(index)?;
+pub(super) fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
+    let statuses = [rig.status(0)?, rig.status(1)?];
+    let worst = |status: &Value| {
         let counts = status["usage"]["worst_tick_counts"].as_u64().unwrap_or(u64::MAX);
-        let instructions = counts.saturating_mul(INSTRUCTIONS_PER_COUNT);
+        counts.saturating_mul(INSTRUCTIONS_PER_COUNT)
+    };
+    for ((name, status), guest) in NAMES.iter().zip(&statuses).zip(&rig.guests) {
         println!(
-            "{name}: worst tick {instructions} instructions, and {} µs on the bus; stack {} bytes",
-            rig.guests[index].most_on_bus.as_micros(),
+            "{name}: worst tick {} instructions, and {} µs on the bus; stack {} bytes",
+            worst(status),
+            guest.most_on_bus.as_micros(),
             status["usage"]["stack_bytes"]
         );
-        ensure!(instructions <= budget, "{name}'s worst tick is over {budget} instructions");
-        for counter in [
-            "/call/lost",
-            "/call/concealed",
-            "/call/audio_gaps",
-            "/radio/missed_slots",
-            "/radio/restarts",
-        ] {
-            ensure!(
-                status.pointer(counter).is_some_and(|count| count == 0),
-                "{name} has {counter}: {status}"
-            );
-        }
     }
-    Ok(())
+    statuses.iter().try_for_each(|status| {
+        require_none(status, &["/call/audio_gaps", "/radio/missed_slots", "/radio/restarts"])?;
+        ensure!(worst(status) < budget, "a tick is not under {budget} instructions: {status}");
+        Ok(())
+    })
+}
+
+/// Requires that every packet so far has come, and in time.
+pub(super) fn check_whole(rig: &mut Rig) -> Result<()> {
+    (0..2)
+        .try_for_each(|index| require_none(&rig.status(index)?, &["/call/lost", "/call/concealed"]))
+}
+
+fn require_none(status: &Value, counters: &[&str]) -> Result<()> {
+    let is_zero = |counter: &str| status.pointer(counter).is_some_and(|count| count == 0);
+    let found = counters.iter().find(|counter| !is_zero(counter));
+    found.map_or(Ok(()), |counter| bail!("{counter} is not zero: {status}"))
 }

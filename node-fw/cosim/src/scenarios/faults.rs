@@ -16,6 +16,7 @@ pub(super) fn are_named(parts: &Parts) -> Result<()> {
     rig.gaussip("board capture keys.pcapng --keylog keys --port A")?
         .failed_with("never gives out keys")?;
     rig.gaussip("board set --plaintext on --port A")?.failed_with("never gives out keys")?;
+    rig.gaussip("board set --talker loudest --port A")?.failed_with("steers no array")?;
     rig.gaussip("board provision --port A")?.succeeded()?;
     rig.gaussip("board call --port A")?.failed_with("not paired")?;
     rig.gaussip("board pair --name shed --port A")?.succeeded()?;

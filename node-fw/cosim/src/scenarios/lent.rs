@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::calls::BUTTON_CALL;
 use crate::Parts;
 use crate::rig::Rig;
 use crate::sound::{compare, read_wav};
@@ -17,23 +18,21 @@ pub(super) fn radio(parts: &Parts) -> Result<()> {
     rig.gaussip("board pair --name shed --port B")?.succeeded()?;
     rig.gaussip("board set --input line --volume 0 --port B")?.succeeded()?;
 
-    let survey = rig.gaussip(&format!("scan {RADIO} --seconds 1 --json"))?.json()?;
+    let survey = rig.gaussip(&format!("scan {RADIO} --duration 1 --json"))?.json()?;
     let channels = survey["channels"].as_array().map_or(0, Vec::len);
     ensure!(channels == 16 && survey["channels"][15]["readings"] != 0, "no survey: {survey}");
 
     let speech = read_wav(&parts.speech)?;
     std::fs::copy(&parts.speech, parts.folder.join("speech.wav"))?;
-    rig.board(1).audio_chip().take_headphones();
+    rig.take_headphones(1);
     rig.gaussip(&format!("call shed {RADIO} --input speech.wav"))?.succeeded()?;
-    let played = rig.board(1).audio_chip().take_headphones();
-    let played: Vec<i16> = played.into_iter().map(|[left, _]| left).collect();
-    let snr_db = compare(&speech, &played, 16_000).snr_db;
+    let snr_db = compare(&speech, &rig.take_headphones(1), 16_000).snr_db;
     println!("B heard the PC at {snr_db:.1} dB of signal to noise");
     ensure!(snr_db >= 10.0, "the PC's speech did not come through");
 
     rig.run_for(Duration::from_millis(100))?;
-    rig.press(1, 1)?;
-    rig.gaussip(&format!("sniff {RADIO} --seconds 1 -o air.pcapng"))?.succeeded()?;
+    rig.press(1, BUTTON_CALL)?;
+    rig.gaussip(&format!("sniff {RADIO} --duration 1 -o air.pcapng"))?.succeeded()?;
     let capture = rig.gaussip("inspect air.pcapng --json")?.json()?;
     ensure!(capture["frames"].as_u64() > Some(5), "B's requests were not captured: {capture}");
     rig.run_for(Duration::from_millis(20))?;

@@ -1,5 +1,6 @@
 //! What the co-simulation shows. Each scenario starts with blank flash.
 
+mod array;
 mod boot;
 mod calls;
 mod faults;
@@ -21,9 +22,9 @@ pub(crate) const SCENARIOS: &[(&str, Scenario)] = &[
     ("faults", faults::are_named),
     ("pairing", pairing::by_code),
     ("radio", lent::radio),
+    ("array", array::two_talkers),
     ("panel", calls::panel),
     ("music", calls::music),
     ("classic", calls::classic),
     ("restart", calls::restart),
-    ("rekey", calls::rekey),
 ];

@@ -110,6 +110,13 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
         }
     }
 
+    /// Changes the keys of a call that this node made, without waiting for their time to run out.
+    /// Returns whether there is such a call.
+    pub fn rekey(&mut self) -> bool {
+        self.session.hasten_rekey();
+        self.call.as_ref().is_some_and(|call| call.is_caller)
+    }
+
     /// Sets how the microphone is treated from the next frame on.
     pub fn set_voice(&mut self, voice: Voice) {
         self.conditioner.voice = voice;

@@ -68,6 +68,8 @@ enum Task {
     Call,
     /// End the board's call
     HangUp,
+    /// Change the keys of the call that the board made, as it does every two minutes
+    Rekey,
     Capture(capture::Args),
     Log(log::Args),
     /// Erase the board's pairing
@@ -111,6 +113,7 @@ pub(crate) fn run(Args { task, connection }: Args) -> Result<()> {
         Task::SelfTest(args) => self_test::run(&mut open()?, &args),
         Task::Call => call(&mut open()?, false).map(|_| note!("Connected.")),
         Task::HangUp => hang_up(&mut open()?).map(drop),
+        Task::Rekey => open()?.request(Request::Rekey).map(drop),
         Task::Capture(args) => capture::run(&mut open()?, &args),
         Task::Log(args) => log::run(&mut open()?, &args),
         Task::Forget => open()?.request(Request::Forget).map(|_| note!("The pairing is erased.")),

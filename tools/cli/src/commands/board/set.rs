@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use gaussip::args::{Json, within};
 use gaussip::serial::Board;
-use gaussip_console::{Input, Request, Settings};
+use gaussip_array::{Choice, Circle, Focus};
+use gaussip_console::{Fault, Input, Request, Settings, Status};
 use gaussip_mac::Channel;
 use gaussip_rbf::{ClassicShape, Profile};
 use serde::Serialize;
@@ -16,11 +17,26 @@ use serde::Serialize;
 /// Levels change at once, and the rest when no call is running. In a call, the caller's profile,
 /// bit rate, delay and direction hold for both boards.
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(
+    allow_negative_numbers = true,
+    after_help = "Examples:
+  gaussip board set                                  Print the settings
+  gaussip board set --input line --profile music     Send music from the line jack
+  gaussip board set --talker loudest                 Send one voice out of the microphone array"
+)]
 pub(super) struct Args {
-    /// The jack to record
+    /// What to record
     #[arg(long, value_enum)]
-    input: Option<Jack>,
+    input: Option<InputName>,
+
+    /// Send one voice out of the array: the talker within 25 degrees of BEARING, which runs
+    /// anticlockwise from +x, or whoever is loudest. Implies `--input array`
+    #[arg(long, value_name = "BEARING|loudest")]
+    talker: Option<Choice>,
+
+    /// From the array's centre to each microphone, 2 to 25
+    #[arg(long, value_name = "MM", value_parser = within(Circle::RADII_MM, "mm"))]
+    radius: Option<f32>,
 
     /// The input's gain, -34 to 33
     #[arg(long, value_name = "DB", value_parser = within(Settings::GAIN_DB, "dB"))]
@@ -77,10 +93,12 @@ pub(super) struct Args {
 const SWITCH: &str = "on|off";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Jack {
+enum InputName {
     #[value(alias = "mic")]
     Microphone,
     Line,
+    /// Four I2S microphones on Pmod JD
+    Array,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -101,9 +119,9 @@ fn parse_channel(text: &str) -> Result<Pinned, String> {
 }
 
 pub(super) fn run(board: &mut Board, args: &Args) -> Result<()> {
-    let before = board.status()?.settings;
+    let Status { settings: before, faults, .. } = board.status()?;
     let settings = args.applied_to(if args.defaults { Settings::default() } else { before });
-    if settings != before || args.defaults {
+    if settings != before || faults.contains(&Fault::DamagedRecord) {
         board.request(Request::Configure(settings))?;
     }
     args.json.print(&Shown(settings))
@@ -111,11 +129,22 @@ pub(super) fn run(board: &mut Board, args: &Args) -> Result<()> {
 
 impl Args {
     fn applied_to(&self, old: Settings) -> Settings {
+        let input = match (self.input, self.talker) {
+            (Some(InputName::Microphone), _) => Input::Microphone,
+            (Some(InputName::Line), _) => Input::Line,
+            (Some(InputName::Array), _) | (None, Some(_)) => Input::Array,
+            (None, None) => old.input,
+        };
+        // A delay that was left at its default follows the input.
+        let is_usual = old.delay_ms == usual_delay_ms(old.input);
+        let old_delay_ms = if is_usual { usual_delay_ms(input) } else { old.delay_ms };
         Settings {
-            input: self.input.map_or(old.input, |jack| match jack {
-                Jack::Microphone => Input::Microphone,
-                Jack::Line => Input::Line,
+            input,
+            talker_deg: self.talker.map_or(old.talker_deg, |talker| match talker {
+                Choice::Loudest => None,
+                Choice::Bearing(degrees) => Some(degrees.round() as i16),
             }),
+            radius_mm: self.radius.unwrap_or(old.radius_mm),
             gain_db: self.gain.unwrap_or(old.gain_db),
             boost: self.boost.unwrap_or(old.boost),
             volume_db: self.volume.unwrap_or(old.volume_db),
@@ -125,7 +154,7 @@ impl Args {
                 ProfileName::Classic => Profile::Classic(ClassicShape::PUBLISHED),
             }),
             kbit_s: self.bitrate.unwrap_or(old.kbit_s),
-            delay_ms: self.delay.unwrap_or(old.delay_ms),
+            delay_ms: self.delay.unwrap_or(old_delay_ms),
             one_way: self.one_way.unwrap_or(old.one_way),
             plaintext: self.plaintext.unwrap_or(old.plaintext),
             channel: self.channel.map_or(old.channel, |Pinned(channel)| channel),
@@ -133,6 +162,10 @@ impl Args {
             call_at_start: self.call_at_start.unwrap_or(old.call_at_start),
         }
     }
+}
+
+fn usual_delay_ms(input: Input) -> u8 {
+    if input == Input::Array { Focus::CALL_DELAY_MS } else { Settings::default().delay_ms }
 }
 
 /// Settings, displayed as the options that set them.
@@ -145,7 +178,14 @@ impl Display for Shown {
         let [boost, one_way, plaintext, call_at_start] =
             [self.0.boost, self.0.one_way, self.0.plaintext, self.0.call_at_start]
                 .map(|is_on| if is_on { "on" } else { "off" });
-        let input = if self.0.input == Input::Line { "line" } else { "microphone" };
+        let input = match self.0.input {
+            Input::Microphone => "microphone".into(),
+            Input::Line => "line".into(),
+            Input::Array => {
+                let talker = self.0.talker_deg.map_or("loudest".into(), |deg| deg.to_string());
+                format!("array --talker {talker} --radius {}", self.0.radius_mm)
+            }
+        };
         let profile = match self.0.profile {
             Profile::Speech => "speech",
             Profile::Music => "music",

@@ -106,11 +106,16 @@ impl Display for Report {
             let peak_db = 20.0 * (f64::from(*microphone_peak).max(1.0) / 32_768.0).log10();
             let frames = format!("{recovered} frames recovered, {concealed} concealed");
             row("Sound", &format!("{frames}, {audio_gaps} gaps; microphone at {peak_db:.0} dBFS"))?;
+            call.talker_deg
+                .iter()
+                .try_for_each(|deg| row("Talker", &format!("at {deg} degrees")))?;
         }
         let RadioFigures { restarts, missed_slots, .. } = self.radio;
         row("Radio", &format!("{restarts} restarts, {missed_slots} missed slots"))?;
-        let Usage { worst_tick_counts, counts_per_ms, stack_bytes } = self.usage;
-        let worst_ms = f64::from(worst_tick_counts) / f64::from(counts_per_ms);
+        let Usage { worst_tick_counts, worst_steering_counts, counts_per_ms, stack_bytes } =
+            self.usage;
+        let worst_ms = (f64::from(worst_tick_counts) + f64::from(worst_steering_counts))
+            / f64::from(counts_per_ms);
         row(
             "Processor",
             &format!("at most {worst_ms:.2} ms in 10, and {stack_bytes} bytes of stack"),

@@ -2,4 +2,5 @@
 
 mod flash;
 mod records;
+mod sample;
 mod seed;

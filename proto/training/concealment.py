@@ -73,7 +73,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
-    parser.add_argument("--steps", type=int, default=15_000)
+    parser.add_argument("--steps", type=int, default=12_000)
     arguments = parser.parse_args()
     found = [path for folder in arguments.folders for path in sorted(folder.rglob("*"))]
     paths = [path for path in found if path.suffix.lower() in (".wav", ".flac")]

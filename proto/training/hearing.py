@@ -16,7 +16,7 @@ from gaps import BEFORE, FRAME, RATE, Batch
 
 POINTS, HOP = 512, 256
 LEAST_BAND_BARK = 0.36
-WAVEFORM_WEIGHT, LEVEL_WEIGHT = 0.05, 0.15
+WAVEFORM_WEIGHT, LEVEL_WEIGHT = 0.1, 1.0
 # The mean power of a frame of speech at the listening level.
 SPEECH_POWER = 1e7
 

@@ -105,13 +105,10 @@ impl Concealer {
         if self.refiner.is_some() {
             return self.rejoin_speech(tail, block);
         }
-        let length = ((REJOIN_FRAMES * self.profile.weights() as f32) as usize).min(block.len());
-        let forwards = &mut [0.0; MAX_FRAME_SAMPLES][..length];
+        let forwards = &mut [0.0; MAX_FRAME_SAMPLES][..self.fade_samples().min(block.len())];
         self.extrapolate(tail, forwards);
         overlap::complete_head(&mut block[..tail.len()], forwards);
-        cross_fade(forwards, block);
-        block[..length].copy_from_slice(forwards);
-        self.state = State::Joined;
+        self.fade_into(forwards, block);
     }
 
     /// Turns the made-up `block` that is the last of a gap in music into one that the sound
@@ -123,6 +120,17 @@ impl Concealer {
         ahead.lead_in(backwards);
         cross_fade(block, backwards);
         overlap::to_tail(&mut block[self.profile.frame_samples()..]);
+        self.state = State::Joined;
+    }
+
+    fn fade_samples(&self) -> usize {
+        (REJOIN_FRAMES * self.profile.weights() as f32) as usize
+    }
+
+    /// Starts the real `block` with a cross-fade from `forwards`.
+    fn fade_into(&mut self, forwards: &mut [f32], block: &mut [f32]) {
+        cross_fade(forwards, block);
+        block[..forwards.len()].copy_from_slice(forwards);
         self.state = State::Joined;
     }
 
@@ -155,10 +163,12 @@ impl Concealer {
         let mut forwards = [0.0; Profile::Speech.frame_samples()];
         self.conceal_speech(tail, &mut forwards);
         overlap::complete_head(&mut block[..tail.len()], &forwards);
-        if let Some(refiner) = self.refiner.take() {
-            refiner.rejoin(&self.history, &forwards, block);
+        let refiner = self.refiner.take();
+        let ending = refiner.and_then(|refiner| refiner.ending(&self.history, &forwards, block));
+        self.fade_into(&mut forwards[..self.fade_samples()], block);
+        if let Some(ending) = ending {
+            ending.refine(block);
         }
-        self.state = State::Joined;
     }
 }
 

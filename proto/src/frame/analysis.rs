@@ -13,7 +13,7 @@ use super::{ATTACK, KIND_BOUNDS, MAX_BYTES, MIN_BYTES, PLAIN};
 
 /// The share of the earlier copies' error that a later copy sets out to cancel. More would improve
 /// the copies' mean, and worsen the later copy alone.
-const FEEDBACK: f32 = 0.4;
+const FEEDBACK: f32 = 0.3;
 
 /// One frame's weights and their envelope, ready to be packed at any size.
 pub struct Analysis<'a> {

@@ -94,6 +94,20 @@ fn a_long_gap_never_gets_louder_and_fades_to_silence() {
 }
 
 #[test]
+fn the_end_of_a_gap_does_not_overshoot() {
+    for profile in CARRIERS {
+        for hz in [130.0, 440.0, 1_130.0] {
+            let spoken = sound(profile, 45, |time| 20_000.0 * (TAU * hz * time).sin());
+            for length in [1, 4, 8, 12, 33] {
+                let heard = through_gap(profile, &spoken, 10..10 + length);
+                let loudest = peak(&heard[span(profile, 10 + length..12 + length)]);
+                assert!(loudest < 22_000.0, "{profile:?}, {hz} Hz, {length} frames: {loudest}");
+            }
+        }
+    }
+}
+
+#[test]
 fn noise_is_not_turned_into_a_buzz() {
     let mut random = fastrand::Rng::with_seed(6);
     let spoken = sound(Profile::Speech, 25, |_| 8_000.0 * (2.0 * random.f64() - 1.0));

@@ -55,6 +55,8 @@ const REJOIN_WINDOWS: [Window; 4] = [
 ];
 /// Between these likenesses a sound becomes a held note, which plain concealment carries on better.
 const HELD: Range<f32> = 0.99..0.997;
+/// How far the end of a gap may pass the peaks on both sides of it: 0.4 dB.
+const ENDING_HEADROOM: f32 = 1.05;
 /// The longest gap that the networks were trained on.
 const TRAINED_FRAMES: usize = 4;
 
@@ -146,8 +148,13 @@ impl Refiner {
         self.finish_frame(&plain, frame);
     }
 
-    /// Leads from `forwards`, the frame refined last, into the real `block` in its place.
-    pub(super) fn rejoin(self, history: &[i16], forwards: &[f32], block: &mut [f32]) {
+    /// Leads from `forwards`, the frame refined last, into the real `block` in its place, unless
+    /// the gap was far longer than any that the network knows.
+    pub(super) fn ending(self, history: &[i16], forwards: &[f32], block: &[f32]) -> Option<Ending> {
+        let gap_frames = self.frames - 1;
+        if gap_frames > 2 * TRAINED_FRAMES {
+            return None;
+        }
         let [made_up, real]: [Segment; 2] = [forwards, block].map(|samples| {
             from_fn(|at| match at.checked_sub(MARGIN) {
                 Some(at) => samples.get(at).copied().unwrap_or(0.0),
@@ -157,13 +164,16 @@ impl Refiner {
         let comparisons = REJOIN_WINDOWS.map(|window| {
             Comparison::new(window, [window.cut(&real, MARGIN), window.cut(&made_up, MARGIN)])
         });
-        let length = libm::log2f((self.frames - 1).min(TRAINED_FRAMES) as f32) - 1.0;
+        let length = libm::log2f(gap_frames.min(TRAINED_FRAMES) as f32) - 1.0;
 
         let mut gains = [SECOND_ALONE; REJOIN_KNOTS.len()];
         let [first, learned @ .., _] = &mut gains;
         *first = FIRST_ALONE;
         REJOIN_LAYERS.run(&cues::gather(&comparisons, &[length]), learned);
-        blend([&made_up, &real], &REJOIN_KNOTS, &gains, 0, &mut block[..FRAME]);
+        let mut frame = [0.0; FRAME];
+        blend([&made_up, &real], &REJOIN_KNOTS, &gains, 0, &mut frame);
+        let whole = &block[Profile::Speech.overlap_samples()..FRAME];
+        Some(Ending { frame, ceiling: ENDING_HEADROOM * peak(forwards).max(peak(whole)) })
     }
 
     fn finish_frame(&mut self, plain: &Segment, frame: &mut [f32]) {
@@ -171,5 +181,27 @@ impl Refiner {
         self.carried = from_fn(|at| to_sample(plain[FRAME + at]));
         // Counting stops long after the sound has faded, so that no gap overflows it.
         self.frames = (self.frames + 1).min(u8::MAX.into());
+    }
+}
+
+/// The frame that ends a gap, as the network would have it.
+pub(super) struct Ending {
+    frame: [f32; FRAME],
+    ceiling: f32,
+}
+
+impl Ending {
+    /// Moves a plainly cross-faded `block` towards this frame, as far as stays under the ceiling.
+    pub(super) fn refine(&self, block: &mut [f32]) {
+        let mut share: f32 = 1.0;
+        for (plain, refined) in block.iter().zip(self.frame) {
+            let plain = plain * refined.signum();
+            if refined.abs() > self.ceiling && refined.abs() > plain {
+                share = share.min((self.ceiling - plain) / (refined.abs() - plain)).max(0.0);
+            }
+        }
+        for (plain, refined) in block.iter_mut().zip(self.frame) {
+            *plain += share * (refined - *plain);
+        }
     }
 }

@@ -16,7 +16,6 @@ use zeroize::Zeroizing;
 pub use self::format::Peer;
 
 const STORE_FILE: &str = "peers.keys";
-const DRAFT_FILE: &str = "peers.keys.new";
 const LOCK_FILE: &str = "peers.lock";
 const MAX_PEERS: usize = 1000;
 /// More than [`MAX_PEERS`] can fill.
@@ -184,15 +183,18 @@ impl KeyStore {
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        // A link may lead to a safer disk, where the keys must stay.
+        let store = self.home.join(STORE_FILE);
+        let store = if store.is_symlink() { fs::canonicalize(store)? } else { store };
         // The draft has one name, so the keys in one that a crash left go with the next change.
-        let draft = tempfile::TempPath::try_from_path(self.home.join(DRAFT_FILE))?;
+        let draft = tempfile::TempPath::try_from_path(store.with_added_extension("new"))?;
         let _ = fs::remove_file(&draft);
         let mut file = private_file().create_new(true).open(&draft)?;
         file.write_all(bytes)?;
         file.sync_all()?;
-        draft.persist(self.home.join(STORE_FILE))?;
+        draft.persist(&store)?;
         #[cfg(unix)]
-        File::open(&self.home)?.sync_all()?;
+        File::open(store.with_file_name("."))?.sync_all()?;
         Ok(())
     }
 

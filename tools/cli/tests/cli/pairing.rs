@@ -145,6 +145,18 @@ fn only_the_owner_can_read_the_keys_and_a_looser_mode_is_pointed_out() {
     scratch.fails("peers", 0, "chmod 600");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_store_behind_a_link_is_changed_where_it_lies() {
+    let scratch = Scratch::new();
+    scratch.succeeds("pair --local home bob");
+    let (link, store) = (scratch.path("home/peers.keys"), scratch.path("vault"));
+    fs::rename(&link, &store).unwrap();
+    std::os::unix::fs::symlink(&store, &link).unwrap();
+    scratch.succeeds("forget bob");
+    assert!(link.is_symlink() && peers(&scratch, "home").is_empty());
+}
+
 #[test]
 fn commands_at_once_lose_no_pairing() {
     let scratch = Scratch::new();

@@ -4,6 +4,10 @@ use core::f64::consts::PI;
 
 /// Trades a filter's error at low frequencies against the width of the band that stays flat.
 const KAISER_BETA: f64 = 6.0;
+/// With vector instructions, loops are fastest when they treat every weight alike. Without, they
+/// take short cuts past zeros. Both make the same frames.
+pub(crate) const HAS_VECTORS: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"));
+
 /// Sums kept apart in a dot product, so that the compiler may use vector instructions.
 const LANES: usize = 8;
 
@@ -11,6 +15,14 @@ const LANES: usize = 8;
 #[inline]
 pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
     let length = left.len().min(right.len());
+    if !HAS_VECTORS {
+        // One sum needs no adding up, and groups of four leave no remainder of the usual orders.
+        let ((left, left_rest), (right, right_rest)) =
+            (left[..length].as_chunks::<4>(), right[..length].as_chunks::<4>());
+        let add = |sum, (a, b): (&f32, &f32)| sum + a * b;
+        let rest = left_rest.iter().zip(right_rest).fold(0.0, add);
+        return left.iter().zip(right).fold(rest, |sum, (a, b)| a.iter().zip(b).fold(sum, add));
+    }
     let (left, left_rest) = left[..length].as_chunks::<LANES>();
     let (right, right_rest) = right[..length].as_chunks::<LANES>();
     let mut sums = [0.0; LANES];

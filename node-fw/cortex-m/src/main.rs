@@ -31,10 +31,7 @@ fn main() -> ! {
     let is_caller = File::open(c"caller").is_ok();
     let (mut meter, air, mut converters) = (Meter::start(), Air::new(), Converters::open());
     let mut station = Station::new(&air);
-    let (pairing, rng) = secrets(is_caller);
-    let medium = Medium::Radio { pinned: Some(radio::CHANNEL) };
-    let config = Config { auto_answer: true, ..Config::new(medium) };
-    let mut node = Node::new(config, FastNetwork::new(Profile::Speech), [pairing], rng);
+    let mut node = new_node(is_caller);
     if is_caller {
         node.call(Duration::ZERO, 0, Settings::default().plan().expect("the defaults fit"));
     } else {
@@ -44,11 +41,8 @@ fn main() -> ! {
     while air.now() < RUN_TIME {
         air.sleep_until(node.poll_at().unwrap_or(Duration::MAX).min(station.poll_at()));
         let tick = air.now().as_millis() / TICK.as_millis();
-        meter.count(tick, || serve(&mut node, &mut station, &air, &mut converters));
-        if let Some(job) = node.poll_job() {
-            let done = meter.below_audio_priority(|| job.run());
-            node.handle_done(air.now(), done);
-        }
+        meter.count(tick, |meter| serve(&mut node, &mut station, &air, &mut converters, meter));
+        run_job(&mut node, &air, &mut meter);
     }
 
     let heard = node.status().call.expect("the call connected").heard;
@@ -60,25 +54,42 @@ fn main() -> ! {
 }
 
 /// A product reads its pairing from flash, and never uses the same seed twice.
-#[inline(never)]
-fn secrets(is_caller: bool) -> (Pairing, Rng) {
+#[inline(never)] // What it needs meanwhile must not stay on the stack.
+fn new_node(is_caller: bool) -> Phone {
     let (caller, listener) = Pairing::generate(&mut Rng::new([0; 32]));
-    if is_caller { (caller, Rng::new([1; 32])) } else { (listener, Rng::new([2; 32])) }
+    let (pairing, seed) = if is_caller { (caller, [1; 32]) } else { (listener, [2; 32]) };
+    let medium = Medium::Radio { pinned: Some(radio::CHANNEL) };
+    let config = Config { auto_answer: true, ..Config::new(medium) };
+    Node::new(config, FastNetwork::new(Profile::Speech), [pairing], Rng::new(seed))
+}
+
+#[inline(never)] // As above.
+fn run_job(node: &mut Phone, air: &Air, meter: &mut Meter) {
+    if let Some(job) = node.poll_job() {
+        let done = meter.below_audio_priority(|| job.run());
+        node.handle_done(air.now(), done);
+    }
 }
 
 /// What a product does at audio priority.
 #[inline(never)]
-fn serve(node: &mut Phone, station: &mut Station<&Air>, air: &Air, converters: &mut Converters) {
+fn serve(
+    node: &mut Phone,
+    station: &mut Station<&Air>,
+    air: &Air,
+    converters: &mut Converters,
+    meter: &mut Meter,
+) {
     let now = air.now();
     let Ok(_traffic) = drive(station, node, now, air.interrupt());
     let mut frame = [0; MAX_FRAME_SAMPLES];
     if let Some(wanted) = node.poll_microphone(now) {
         let frame = &mut frame[..wanted.samples];
-        converters.record(now, wanted.end, frame);
+        meter.convert(|| converters.record(now, wanted.end, frame));
         node.handle_microphone(now, frame);
     }
     while let Some(played) = node.poll_speaker(now, &mut frame) {
-        converters.play(&frame[..played.samples], &played);
+        meter.convert(|| converters.play(&frame[..played.samples], &played));
     }
     while node.poll_event().is_some() {}
 }

@@ -16,7 +16,9 @@ unsafe extern "C" {
 pub(crate) struct Meter {
     tick: u32,
     this_tick: u32,
+    converting: u32,
     worst_tick: u32,
+    worst_of_node: u32,
     all_ticks: u32,
     stack_bytes: usize,
     job_stack_bytes: usize,
@@ -32,16 +34,20 @@ impl Meter {
     }
 
     /// Adds the instructions of `work` to those of `tick`.
-    pub(crate) fn count(&mut self, tick: u128, work: impl FnOnce()) {
+    pub(crate) fn count(&mut self, tick: u128, work: impl FnOnce(&mut Self)) {
         if core::mem::replace(&mut self.tick, tick as u32) != tick as u32 {
-            self.this_tick = 0;
+            (self.this_tick, self.converting) = (0, 0);
         }
-        let before = SYST::get_current();
-        work();
-        let counts = before.wrapping_sub(SYST::get_current()) & COUNTER_MASK;
-        self.this_tick += counts * INSTRUCTIONS_PER_COUNT;
-        self.all_ticks += counts * INSTRUCTIONS_PER_COUNT;
+        let instructions = instructions_of(|| work(self));
+        self.this_tick += instructions;
+        self.all_ticks += instructions;
         self.worst_tick = self.worst_tick.max(self.this_tick);
+        self.worst_of_node = self.worst_of_node.max(self.this_tick - self.converting);
+    }
+
+    /// Notes that `work`, within a tick, is for the converters and not for the node.
+    pub(crate) fn convert(&mut self, work: impl FnOnce()) {
+        self.converting += instructions_of(work);
     }
 
     /// Runs `job`, and notes its stack apart: in a product, a tick may come on top of it.
@@ -62,10 +68,17 @@ impl Meter {
 
     pub(crate) fn report(&self) {
         semihosting::eprintln!("worst_tick {}", self.worst_tick);
+        semihosting::eprintln!("worst_of_node {}", self.worst_of_node);
         semihosting::eprintln!("mean_tick {}", self.all_ticks / self.tick);
         semihosting::eprintln!("stack {}", self.stack_bytes.max(high_water()));
         semihosting::eprintln!("job_stack {}", self.job_stack_bytes);
     }
+}
+
+fn instructions_of(work: impl FnOnce()) -> u32 {
+    let before = SYST::get_current();
+    work();
+    (before.wrapping_sub(SYST::get_current()) & COUNTER_MASK) * INSTRUCTIONS_PER_COUNT
 }
 
 fn high_water() -> usize {

@@ -1,10 +1,13 @@
 //! The spectral envelope of recent sound, as an all-pole filter from linear prediction.
 
+use gaussip_rbf::Profile;
+
 use super::MAX_CONTEXT_SAMPLES;
 use crate::signal::{dot, smooth_step};
 
 pub(super) const MAX_ORDER: usize = 32;
-const SAMPLES_A_POLE: usize = 8;
+/// A build for small processors fits 16 poles to speech in place of 20.
+const SAMPLES_A_POLE: usize = if Profile::Music.is_built_in() { 8 } else { 10 };
 /// The window rises slowly and falls quickly, which favours the latest sound.
 const WINDOW_FRAMES: f32 = 1.9;
 const FALL_FRAMES: f32 = 0.2;
@@ -37,8 +40,10 @@ impl Envelope {
         for (index, (out, sample)) in
             windowed.iter_mut().zip(&past[past.len() - length..]).enumerate()
         {
-            let rise = smooth_step((index as f32 + 0.5) * per_rise);
-            *out = sample * rise * smooth_step((length - index) as f32 * per_fall);
+            *out = sample * smooth_step((index as f32 + 0.5) * per_rise);
+        }
+        for (left, out) in (1..=(FALL_FRAMES * frame) as usize).zip(windowed.iter_mut().rev()) {
+            *out *= smooth_step(left as f32 * per_fall);
         }
         let correlation = &mut [0.0; MAX_ORDER + 1][..=order];
         for (lag, value) in correlation.iter_mut().enumerate() {

@@ -39,6 +39,7 @@ mod tables;
 #[cfg(feature = "training")]
 pub mod training;
 
+use crate::signal::HAS_VECTORS;
 use gaussip_rbf::Profile;
 use thiserror::Error;
 
@@ -52,10 +53,6 @@ use self::parse::Fields;
 pub const MIN_BYTES: usize = 8;
 /// Bytes in the largest frame.
 pub const MAX_BYTES: usize = 95;
-
-/// With vector instructions, loops are fastest when they treat every weight alike. Without, they
-/// take short cuts past zeros. Both make the same frames.
-const HAS_VECTORS: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"));
 
 /// A frame's first symbol is its kind: one of the next three.
 const KIND_BOUNDS: [u16; 4] = [0, 256, 1_536, 1 << range::PROBABILITY_BITS];

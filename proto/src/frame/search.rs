@@ -1,5 +1,7 @@
 //! The encoder's search for the finest quantiser that fits a frame.
 
+use gaussip_rbf::Profile;
+
 use super::HAS_VECTORS;
 use super::allocation::{Allocation, Curves, FINENESS_SCALE, MAX_FINENESS};
 use super::codebook::{COST_BITS, Cell, MAX_MAGNITUDE};
@@ -14,7 +16,7 @@ const DEAD_ZONE_FALL: i16 = 3;
 const MIN_DEAD_ZONE: i16 = 10;
 
 /// After so many trials the search settles for any that fits, to spare a small processor.
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = if Profile::Music.is_built_in() { 3 } else { 2 };
 
 /// The weights quantised at one fineness.
 pub(super) struct Trial {

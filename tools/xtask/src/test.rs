@@ -21,6 +21,7 @@ const STEPS: &[(&str, Step)] = &[
     // Steps from here on run code.
     ("workspace", workspace),
     ("synth", crate::gateware::synth),
+    ("cortex-m", cortex_m::call),
     ("image", image::check),
     ("cosim", firmware::cosim_after_tests),
 ];

@@ -13,7 +13,7 @@ use crate::rig::{NAMES, Rig};
 use crate::sound::{Heard, converse};
 
 /// A fifth of a 650 MHz processor, at one instruction a cycle.
-pub(super) const TICK_INSTRUCTIONS: u64 = 1_300_000;
+const TICK_INSTRUCTIONS: u64 = 1_300_000;
 
 pub(super) const BUTTON_CALL: u8 = 1;
 const BUTTON_QUIETER: u8 = 4;
@@ -183,7 +183,7 @@ fn check_sound(heard: &Heard, least_snr_db: f64, most_delay_ms: u64) -> Result<(
 }
 
 /// Prints what each board needed, and requires that no tick was missed or took over `budget`.
-pub(super) fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
+fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
     let statuses = [rig.status(0)?, rig.status(1)?];
     let worst = |status: &Value| {
         let counts = status["usage"]["worst_tick_counts"].as_u64().unwrap_or(u64::MAX);

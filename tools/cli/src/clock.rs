@@ -28,7 +28,6 @@ pub fn now() -> Duration {
 }
 
 /// Holds the clock at `time` until the next call, as a simulated radio does.
-#[cfg(unix)]
 pub(crate) fn steer(time: Duration) {
     STEERED_NANOS.store(time.as_nanos() as u64, Relaxed);
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Write, stdout};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -20,5 +20,5 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // The generator panics when a write fails, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "gaussip", &mut script);
-    Ok(stdout().write_all(&script)?)
+    stdout().write_all(&script).context("cannot write to standard output")
 }

@@ -18,9 +18,6 @@ use serde::Serialize;
 use super::{Callback, Device, Health, Stamp, cannot_open, duration_of};
 use crate::clock;
 
-/// Buffers of 10 ms are asked for; left alone, some systems choose ten times that.
-const BUFFERS_A_SECOND: u32 = 100;
-
 /// A callback is given at most this many samples at a time.
 const CHUNK_SAMPLES: usize = 8_192;
 
@@ -122,6 +119,15 @@ impl Direction {
         }
     }
 
+    /// Left alone, some systems choose buffers of 100 ms. A speaker's 10 ms would run dry on a busy
+    /// machine, and wake a sound server's threads twice as often.
+    fn buffers_a_second(self) -> u32 {
+        match self {
+            Self::Input => 100,
+            Self::Output => 50,
+        }
+    }
+
     fn config(self, device: &cpal::Device) -> Result<SupportedStreamConfig> {
         Ok(match self {
             Self::Input => device.default_input_config()?,
@@ -185,7 +191,7 @@ impl Device for SystemDevice {
         let (device, supported) = self.found.take().expect("`prepare` comes first");
         let mut config = supported.config();
         if let SupportedBufferSize::Range { min, max } = *supported.buffer_size() {
-            let samples = config.sample_rate / BUFFERS_A_SECOND;
+            let samples = config.sample_rate / self.direction.buffers_a_second();
             config.buffer_size = BufferSize::Fixed(samples.max(min).min(max));
         }
         let build = match supported.sample_format() {

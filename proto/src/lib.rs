@@ -45,6 +45,7 @@ pub mod drift;
 pub mod file;
 pub mod frame;
 mod packet;
+mod prediction;
 mod signal;
 mod whole;
 

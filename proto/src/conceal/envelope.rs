@@ -3,6 +3,7 @@
 use gaussip_rbf::Profile;
 
 use super::MAX_CONTEXT_SAMPLES;
+use crate::prediction::levinson;
 use crate::signal::{dot, smooth_step};
 
 pub(super) const MAX_ORDER: usize = 32;
@@ -52,7 +53,7 @@ impl Envelope {
         // In quiet sound the rounding of samples is the higher floor, and must not excite the filter.
         correlation[0] = correlation[0] * (1.0 + libm::exp10f(FLOOR_DB / 10.0)) + length as f32;
 
-        let mut taps = levinson(correlation);
+        let mut taps = levinson(correlation).taps;
         let (shrink, mut scale) = (libm::expf(-DAMPING / frame), 1.0);
         for tap in &mut taps[..order] {
             scale *= shrink;
@@ -71,30 +72,4 @@ impl Envelope {
     pub(super) fn predict(&self, past: &[f32]) -> f32 {
         dot(&self.taps[..self.order], &past[past.len() - self.order..])
     }
-}
-
-/// The Levinson-Durbin recursion. The taps are for the newest sample first.
-fn levinson(correlation: &[f32]) -> [f32; MAX_ORDER] {
-    let mut taps = [0.0; MAX_ORDER];
-    let mut error = correlation[0];
-    for order in 0..correlation.len() - 1 {
-        let explained: f32 = (0..order).map(|k| taps[k] * correlation[order - k]).sum();
-        let reflection = (correlation[order + 1] - explained) / error;
-        if reflection.abs() >= 1.0 {
-            // Rounding has used up the precision, and another pole would be unstable.
-            break;
-        }
-        lengthen(&mut taps, order, reflection);
-        error *= 1.0 - reflection * reflection;
-    }
-    taps
-}
-
-/// Gives a predictor of `order` taps, for the newest sample first, one more.
-pub(super) fn lengthen(taps: &mut [f32], order: usize, reflection: f32) {
-    for near in 0..order.div_ceil(2) {
-        let (far, pair) = (order - 1 - near, (taps[near], taps[order - 1 - near]));
-        (taps[near], taps[far]) = (pair.0 - reflection * pair.1, pair.1 - reflection * pair.0);
-    }
-    taps[order] = reflection;
 }

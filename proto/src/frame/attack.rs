@@ -9,6 +9,7 @@ use core::array::from_fn;
 use gaussip_rbf::MAX_FRAME_SAMPLES;
 
 use super::octaves::{OCTAVE, amplitude, level_of_power};
+use crate::prediction::{lengthen, levinson};
 use crate::signal::dot;
 
 /// Taps of the filter.
@@ -16,7 +17,7 @@ const ORDER: usize = 4;
 const INDEX_BITS: u32 = 3;
 /// The bits of a [`Predictor`].
 pub(super) const PREDICTOR_BITS: u32 = ORDER as u32 * INDEX_BITS;
-/// The reflection coefficient of each index.
+/// The reflection coefficient of each index, with the sign that it has in the error filter.
 const REFLECTIONS: [f32; 1 << INDEX_BITS] =
     [-0.875, -0.6875, -0.375, 0.0, 0.25, 0.5, 0.6875, 0.875];
 
@@ -58,12 +59,12 @@ impl Predictor {
             damping *= DAMPING;
             correlation
         });
-        let (reflections, left_over) = levinson(&correlations);
-        if left_over >= MAX_LEFT_OVER {
+        let fit = levinson::<ORDER>(&correlations);
+        if fit.error >= MAX_LEFT_OVER * correlations[0] {
             return None;
         }
-        let indices = reflections.map(|exact| {
-            REFLECTIONS.windows(2).filter(|pair| pair[0] + pair[1] < 2.0 * exact).count() as u32
+        let indices = fit.reflections.map(|exact| {
+            REFLECTIONS.windows(2).filter(|pair| pair[0] + pair[1] < -2.0 * exact).count() as u32
         });
         Some(Self(indices.iter().rev().fold(0, |bits, index| bits << INDEX_BITS | index)))
     }
@@ -74,7 +75,7 @@ impl Predictor {
         let mut past = [0.0; ORDER];
         for weight in &mut weights[FIRST_WEIGHT..] {
             let original = *weight;
-            *weight += weigh(&taps, &past);
+            *weight -= weigh(&taps, &past);
             past = [original, past[0], past[1], past[2]];
         }
     }
@@ -84,16 +85,18 @@ impl Predictor {
         let taps = self.taps();
         let mut past = [0.0; ORDER];
         for weight in &mut weights[FIRST_WEIGHT..] {
-            *weight -= weigh(&taps, &past);
+            *weight += weigh(&taps, &past);
             past = [*weight, past[0], past[1], past[2]];
         }
     }
 
     fn taps(self) -> [f32; ORDER] {
-        (0..ORDER).fold([0.0; ORDER], |taps, order| {
+        let mut taps = [0.0; ORDER];
+        for order in 0..ORDER {
             let index = self.0 >> (INDEX_BITS * order as u32) & ((1 << INDEX_BITS) - 1);
-            extend(taps, order, REFLECTIONS[index as usize])
-        })
+            lengthen(&mut taps, order, -REFLECTIONS[index as usize]);
+        }
+        taps
     }
 }
 
@@ -101,27 +104,4 @@ impl Predictor {
 #[inline(always)]
 fn weigh(taps: &[f32; ORDER], past: &[f32; ORDER]) -> f32 {
     taps[3] * past[3] + taps[2] * past[2] + taps[1] * past[1] + taps[0] * past[0]
-}
-
-/// The reflection coefficients, and the share of the power that they leave unpredicted.
-fn levinson(correlations: &[f32; ORDER + 1]) -> ([f32; ORDER], f32) {
-    let (mut taps, mut left_over) = ([0.0; ORDER], 1.0);
-    let reflections = from_fn(|order| {
-        let predicted: f32 = (0..order).map(|i| taps[i] * correlations[order - i]).sum();
-        let power = left_over * correlations[0] + f32::EPSILON;
-        let reflection = -(correlations[order + 1] + predicted) / power;
-        taps = extend(taps, order, reflection);
-        left_over *= 1.0 - reflection * reflection;
-        reflection
-    });
-    (reflections, left_over)
-}
-
-/// Adds one tap to a filter of `order` taps.
-fn extend(taps: [f32; ORDER], order: usize, reflection: f32) -> [f32; ORDER] {
-    from_fn(|i| match order.checked_sub(i) {
-        None => 0.0,
-        Some(0) => reflection,
-        Some(mirror) => taps[i] + reflection * taps[mirror - 1],
-    })
 }

@@ -7,7 +7,7 @@ use core::array::from_fn;
 
 use super::blend::{MARGIN, Segment};
 use super::{AHEAD, FRAME, PAST};
-use crate::conceal::envelope::lengthen;
+use crate::prediction::lengthen;
 use crate::signal::{dot, smooth_step, windowed_sinc};
 
 const STRIDE: usize = 4;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use gaussip_crypto::{Done, Pairing, Rng};
 use gaussip_mac::{Station, StationCounters, Traffic};
 use gaussip_mrf24j40::model::{ChipHandle, Driver};
+use gaussip_node::wire::Tick;
 use gaussip_node::{Config, Endpoint, Event, Node, Played, drive};
 use gaussip_proto::{Outcome, Position};
 use gaussip_rbf::{FastNetwork, MAX_FRAME_SAMPLES, Profile};
@@ -63,8 +64,9 @@ pub struct Board {
     ready_at: Duration,
     /// The position that `recording` has reached.
     recorded: u32,
-    /// By position: when the sample that opens that frame at the peer's speaker was spoken.
-    spoken_at: [Option<(Position, Duration)>; REMEMBERED_FRAMES],
+    /// When the sample that opens each frame at the peer's speaker was spoken. Frames go by their
+    /// tick, since a peer that restarts does not know how often that has wrapped.
+    spoken_at: [Option<(Tick, Duration)>; REMEMBERED_FRAMES],
 }
 
 impl Board {
@@ -166,7 +168,7 @@ impl Board {
             let earlier = Duration::from_secs(earlier) / self.profile.rate_hz();
             let spoken_at = self.setup.clock.true_time(wanted.end.saturating_sub(earlier));
             self.spoken_at[wanted.position.0 as usize % REMEMBERED_FRAMES] =
-                Some((wanted.position, spoken_at));
+                Some((wanted.position.into(), spoken_at));
         }
         while let Some(played) = self.node.poll_speaker(now, &mut frame) {
             self.converters.play(now, played.start, &frame[..played.samples], &mut self.speaker);
@@ -191,7 +193,7 @@ impl Board {
 
     fn measure_delay(&mut self, position: Position, played: &Played, peer: &Self) {
         let spoken = peer.spoken_at[position.0 as usize % REMEMBERED_FRAMES];
-        if let Some((_, spoken_at)) = spoken.filter(|&(spoken, _)| spoken == position)
+        if let Some((_, spoken_at)) = spoken.filter(|&(spoken, _)| spoken == position.into())
             && played.outcome != Outcome::Concealed
         {
             let delay = self.setup.clock.true_time(played.start).saturating_sub(spoken_at);

@@ -105,7 +105,7 @@ fn a_call_outlasts_loss_drift_rekeys_and_restarts() {
             }
             mishaps += 1;
             (0..6).for_each(|_| drop(talk(&mut world, &sound)));
-            // The listener's positions start over, so the boards no longer time the same frames.
+            // A board that joins or leaves the slots has no steady delay.
             world.pairs[0].iter_mut().for_each(|board| board.delay = None);
         }
         for heard in talk(&mut world, &sound) {

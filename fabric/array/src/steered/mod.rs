@@ -73,7 +73,7 @@ impl Separator for Steered {
 
         self.transform.analyse_short(&mut self.spectra);
         self.field.equalise::<SHORT_GROUPS>(&mut self.spectra);
-        self.voters.poll(&self.spectra, |vote| self.tracker.count(vote));
+        self.voters.poll(&self.spectra, |votes| self.tracker.count(votes));
         self.tracker.end_frame();
 
         self.transform.analyse_long(&mut self.spectra);

@@ -21,12 +21,18 @@ const APART_DEG: f32 = 25.0;
 const STEP_DEG: f32 = 8.0;
 /// A seat is given up only to a peak with this many times its recent votes.
 const TAKEOVER: f32 = 3.0;
+/// A frame adds at most this many recent votes, too few to make a talker. So a click is none, and
+/// neither is the edge of a recording, at which all voices begin as one wave from between them.
+const MAX_FRAME_WEIGHT: f32 = 4.0;
+/// A frame with many votes is a sharp onset, least bent by echoes. For bearings its votes count
+/// that many times over, up to this.
+const CLEAREST_FRAME: f32 = 30.0;
 /// A seat with fewer recent votes is silent.
-const HEARD: f32 = 6.0;
+const HEARD: f32 = 5.0;
 /// A talker steps to a nearby peak that has this many times its own recent votes.
 const STEP_LEAD: f32 = 2.0;
 /// A peak is a talker with this many recent votes, and this share of the busiest seat's.
-const FOUND: f32 = 12.0;
+const FOUND: f32 = 10.0;
 const FOUND_SHARE: f32 = 0.1;
 
 pub(super) struct Tracker {
@@ -70,9 +76,14 @@ impl Tracker {
         self.seats.iter().map(|seat| seat.direction)
     }
 
-    pub(super) fn count(&mut self, vote: Vote) {
-        self.recent.add(vote);
-        self.lasting.add(vote);
+    /// Takes the votes of one frame.
+    pub(super) fn count(&mut self, votes: &[Vote]) {
+        let total: f32 = votes.iter().map(|vote| vote.weight).sum();
+        let scale = MAX_FRAME_WEIGHT / total.max(MAX_FRAME_WEIGHT);
+        for &vote in votes {
+            self.recent.add(Vote { weight: vote.weight * scale, ..vote });
+            self.lasting.add(Vote { weight: vote.weight * total.min(CLEAREST_FRAME), ..vote });
+        }
     }
 
     pub(super) fn end_frame(&mut self) {

@@ -60,7 +60,9 @@ impl Voters {
         Self { radius, past_energy: [0.0; _] }
     }
 
-    pub(super) fn poll(&mut self, spectra: &Spectra, mut cast: impl FnMut(Vote)) {
+    /// Never inlined, so that its buffers and the transform's take turns on the stack.
+    #[inline(never)]
+    pub(super) fn poll(&mut self, spectra: &Spectra, count: impl FnOnce(&[Vote])) {
         let mut parts = [[[0.0; 4]; VOTING_GROUPS.end]; 5];
         for group in VOTING_GROUPS {
             let [p, x, y, spare] = from_fn(|lane| spectra[lane][group]);
@@ -73,6 +75,7 @@ impl Voters {
             }
         }
         let [x, y, z, pressure, gradients] = parts.each_ref().map(|part| part.as_flattened());
+        let mut votes = heapless::Vec::<Vote, BINS>::new();
         for bin in 4 * VOTING_GROUPS.start + 1..BINS - 1 {
             let (energy, past) = (pressure[bin] + gradients[bin], self.past_energy[bin]);
             self.past_energy[bin] += (energy - past) * PAST_STEP;
@@ -84,9 +87,10 @@ impl Voters {
                     gradients: near(gradients),
                 };
                 let phase = self.radius * omegas(bin / 4, SHORT_GROUPS).as_array()[bin % 4];
-                flow.vote(phase).map(&mut cast);
+                votes.extend(flow.vote(phase));
             }
         }
+        count(&votes);
     }
 }
 

@@ -25,6 +25,17 @@ fn one_to_three_talkers_are_counted_and_separated_after_a_second() {
 }
 
 #[test]
+fn neither_a_click_nor_the_edge_of_a_cut_recording_is_a_talker() {
+    let (a, b, mut click) = (voice(1, 4.0), voice(2, 4.0), vec![0.0; at(4.0)]);
+    click[at(3.0)] = 0.9;
+    let sound = hear(&[(&a, 103.0), (&b, -169.0), (&click, 0.0)]);
+    for cut in 1..=8 {
+        let separated = separate(&sound[cut * at(0.1)..].to_vec(), MAX_TALKERS);
+        assert_eq!(separated.directions(3.2).len(), 2, "cut {cut}");
+    }
+}
+
+#[test]
 fn a_talker_15_db_down_is_found_at_any_level() {
     let (loud, soft) = (voice(1, 8.0), scaled(&voice(2, 8.0), 0.18));
     for gain in [0.001, 1.0, 30.0] {

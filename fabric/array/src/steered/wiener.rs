@@ -15,10 +15,14 @@ use super::transform::{GROUPS, Spectra, omegas};
 use crate::{Direction, Layout, MAX_TALKERS};
 
 /// Up to 4.3 kHz each group of bins has shapes of its own. Above that, where speech is weak,
-/// several share them, which saves memory.
+/// several share them and powers are fitted in one pass, which saves memory and time.
 const FINE_GROUPS: usize = 64;
 const GROUPS_A_COARSE_SHAPE: usize = 4;
 const SHAPES: usize = shape_of(GROUPS - 1) + 1;
+/// Below 2.1 kHz shapes learn from every frame. Higher ones take turns, which saves a third of the
+/// work.
+const EAGER_GROUPS: usize = 32;
+const TURNS: usize = 2 * GROUPS_A_COARSE_SHAPE;
 /// The least power of a bin, far below any microphone's noise.
 const FLOOR: f32 = 1e-14;
 
@@ -64,6 +68,8 @@ const FORGET_DEG: f32 = 12.0;
 
 pub(super) struct Wiener {
     has_noise_lane: bool,
+    /// Counts frames up to [`TURNS`].
+    turn: usize,
     groups: [Group; GROUPS],
     talkers: [Talker; MAX_TALKERS],
 }
@@ -91,6 +97,7 @@ impl Wiener {
     pub(super) const fn new(layout: Layout) -> Self {
         Self {
             has_noise_lane: matches!(layout, Layout::Circle(_)),
+            turn: 0,
             groups: [Group::SILENT; _],
             talkers: [Talker::ABSENT; _],
         }
@@ -99,6 +106,7 @@ impl Wiener {
     /// As [`new`](Self::new), in place.
     pub(super) fn restart(&mut self, layout: Layout) {
         self.has_noise_lane = matches!(layout, Layout::Circle(_));
+        self.turn = 0;
         self.groups.fill(Group::SILENT);
         for talker in &mut self.talkers {
             talker.learnt_at_deg = None;
@@ -115,11 +123,12 @@ impl Wiener {
     ) {
         self.talkers.iter_mut().zip(directions).for_each(|(talker, &it)| talker.steer(it));
         self.measure(spectra);
+        self.turn = (self.turn + 1) % TURNS;
         let talkers = &mut self.talkers[..directions.len()];
         if !talkers.is_empty() {
             guess_powers(talkers, &self.groups, spectra);
             fit_powers(talkers, &self.groups, spectra);
-            filter(talkers, &self.groups, learns, spectra);
+            filter(talkers, &self.groups, learns.then_some(self.turn), spectra);
         }
         if talkers.len() > 1 {
             spectra[..talkers.len()].iter_mut().for_each(cut_bass);
@@ -182,28 +191,47 @@ fn field(spectra: &Spectra, group: usize) -> Vector {
     [spectra[0][group], spectra[1][group], spectra[2][group]]
 }
 
-fn filter(talkers: &mut [Talker], groups: &[Group; GROUPS], learns: bool, spectra: &mut Spectra) {
+fn takes_turn(group: usize, turn: usize) -> bool {
+    match group {
+        ..EAGER_GROUPS => true,
+        EAGER_GROUPS..FINE_GROUPS => group % 2 == turn % 2,
+        _ => group % TURNS == turn,
+    }
+}
+
+/// With no `turn`, no shape learns.
+fn filter(
+    talkers: &mut [Talker],
+    groups: &[Group; GROUPS],
+    turn: Option<usize>,
+    spectra: &mut Spectra,
+) {
     for (index, group) in groups.iter().enumerate() {
         let (field, inverse) = (field(spectra, index), covariance(talkers, index, group).inverse());
         let whitened = inverse.apply(&field);
-        let total = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
+        let total = total_power(talkers, index);
         let per_energy = f32x4::ONE / (group.energy + group.noise * CLEAR_OF_NOISE);
-        let lesson = Lesson {
+        let lesson = turn.filter(|&turn| takes_turn(index, turn)).map(|_| Lesson {
             seen: Hermitian::outer(&field) * per_energy,
             inverse,
             clarity: group.energy * per_energy,
-        };
+        });
         for (talker, voice) in talkers.iter_mut().zip(spectra.iter_mut()) {
             let (shape, power) = (&mut talker.shapes[shape_of(index)], talker.powers[index]);
             let (image, share) = (shape.matrix().apply(&whitened), power / total);
             let halved_at = (shape.blur() - DRY_BLUR).fast_max(f32x4::ZERO) * SUPPRESSION;
             let gain = power * share * (1.0 + halved_at) / (share + halved_at);
             voice[index] = through(&talker.beam, &image).times(gain);
-            if learns {
-                shape.learn(&talker.prior, &lesson, &image, power, share);
+            if let Some(lesson) = &lesson {
+                shape.learn(&talker.prior, lesson, &image, power, share);
             }
         }
     }
+}
+
+#[inline(always)]
+fn total_power(talkers: &[Talker], group: usize) -> f32x4 {
+    talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[group])
 }
 
 /// Adds to each power what a beam on its talker hears, so that no onset goes to another.
@@ -218,7 +246,7 @@ fn guess_powers(talkers: &mut [Talker], groups: &[Group; GROUPS], spectra: &Spec
     for (index, group) in groups.iter().enumerate() {
         let field = field(spectra, index);
         let heard: [_; MAX_TALKERS] = from_fn(|n| through(&beams[n], &field).power());
-        let known = talkers.iter().fold(f32x4::ZERO, |sum, talker| sum + talker.powers[index]);
+        let known = total_power(talkers, index);
         let all = heard.iter().fold(f32x4::splat(FLOOR), |sum, &it| sum + it);
         let new = (group.energy - known * ONSET_RISE).fast_max(f32x4::ZERO);
         let gain = new / all + BEAM_SHARE;
@@ -235,8 +263,8 @@ fn through(beam: &[f32x4; 3], &[p, x, y]: &Vector) -> Quad {
 
 /// Scales each power by the field that its shape explains, over what the model expects of it.
 fn fit_powers(talkers: &mut [Talker], groups: &[Group; GROUPS], spectra: &Spectra) {
-    for smoothing in [FIRST_SMOOTHING, LAST_SMOOTHING] {
-        for (index, group) in groups.iter().enumerate() {
+    for (smoothing, reach) in [(FIRST_SMOOTHING, FINE_GROUPS), (LAST_SMOOTHING, GROUPS)] {
+        for (index, group) in groups[..reach].iter().enumerate() {
             let inverse = covariance(talkers, index, group).inverse();
             let whitened = Hermitian::outer(&inverse.apply(&field(spectra, index)));
             for talker in talkers.iter_mut() {
@@ -252,8 +280,10 @@ fn fit_powers(talkers: &mut [Talker], groups: &[Group; GROUPS], spectra: &Spectr
 
 #[inline(always)]
 fn covariance(talkers: &[Talker], index: usize, group: &Group) -> Hermitian {
-    let part = |talker: &Talker| *talker.shapes[shape_of(index)].matrix() * talker.powers[index];
-    let mut sum = talkers[1..].iter().fold(part(&talkers[0]), |sum, talker| sum + part(talker));
+    let mut sum = *talkers[0].shapes[shape_of(index)].matrix() * talkers[0].powers[index];
+    for talker in &talkers[1..] {
+        sum = sum + *talker.shapes[shape_of(index)].matrix() * talker.powers[index];
+    }
     let loading = (sum.trace() + group.energy * 0.1) * LOADING;
     let noise = loading + group.noise * NOISE_BIAS;
     (sum.pp, sum.xx, sum.yy) = (sum.pp + loading, sum.xx + noise, sum.yy + noise);

@@ -54,7 +54,7 @@ impl fmt::Display for Choice {
 
 /// The front end of a call: four channels in, the chosen talker out, one frame later.
 ///
-/// It takes about 85 kB. Where the stack is smaller than that, keep [`IDLE`](Self::IDLE) in a
+/// It takes under 90 kB. Where the stack is smaller than that, keep [`IDLE`](Self::IDLE) in a
 /// static and [`restart`](Self::restart) it.
 pub struct Focus {
     steered: Steered,

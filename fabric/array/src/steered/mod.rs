@@ -23,7 +23,7 @@ use crate::{Directions, FRAME_SAMPLES, Frame, Layout, MAX_TALKERS, Separator, Vo
 
 /// Finds the talkers and puts each on an output of its own, in the order in which they are found.
 ///
-/// Until one is found, the first output carries all the sound. It takes about 90 kB.
+/// Until one is found, the first output carries all the sound. It takes under 90 kB.
 pub struct Steered {
     field: Field,
     transform: Transform,

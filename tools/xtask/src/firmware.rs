@@ -15,10 +15,8 @@ const TRIPLE: &str = "armv7a-none-eabihf";
 /// Half a second of a real voice, at 16 kHz.
 pub(crate) const SPEECH: &str = "fabric/sim/tests/benches/speech.wav";
 
-/// Code, data and stacks together.
+/// Code, data and stacks together, without the steering of an array.
 const MEMORY_BUDGET_BYTES: u64 = 512_000;
-/// The options that do not fit in that.
-const LARGE_FEATURES: [&str; 2] = ["array", "trained-concealment"];
 
 /// The boards that the firmware and the gateware are made for.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -40,6 +38,7 @@ impl Board {
 }
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Args {
     /// The board to build for
     #[arg(long, value_enum, default_value_t = Board::Z710)]
@@ -49,25 +48,19 @@ pub(crate) struct Args {
     #[arg(long)]
     array: bool,
 
-    /// Add the networks that refine concealed speech on a PC
-    #[arg(long)]
-    trained_concealment: bool,
-
     /// Make a debug build, which allows `gaussip board capture --keylog` and `set --plaintext`
     #[arg(long)]
     keylog: bool,
 }
 
 impl Args {
-    pub(crate) const USUAL: Self =
-        Self { board: Board::Z710, array: false, trained_concealment: false, keylog: false };
+    pub(crate) const USUAL: Self = Self { board: Board::Z710, array: false, keylog: false };
 }
 
 /// Builds the firmware for a board, and returns the ELF file.
 pub(crate) fn for_board(sh: &Shell, args: &Args) -> Result<PathBuf> {
-    let &Args { board, array, trained_concealment, keylog } = args;
-    let options =
-        [(array, "array"), (trained_concealment, "trained-concealment"), (keylog, "keylog")];
+    let &Args { board, array, keylog } = args;
+    let options = [(array, "array"), (keylog, "keylog")];
     let mut features: Vec<_> =
         options.iter().filter_map(|&(on, name)| on.then_some(name)).collect();
     let name = [&[&*board.name()], &features[..]].concat().join("-");
@@ -122,7 +115,7 @@ fn build(sh: &Shell, name: &str, features: &[&str]) -> Result<PathBuf> {
         "{}: {stored} bytes of code and data, {in_memory} in memory with its stacks",
         elf.display()
     );
-    let is_large = features.iter().any(|feature| LARGE_FEATURES.contains(feature));
+    let is_large = features.contains(&"array");
     ensure!(
         is_large || in_memory < MEMORY_BUDGET_BYTES,
         "that is not under {MEMORY_BUDGET_BYTES} bytes"

@@ -146,8 +146,9 @@ pub(crate) fn check(sh: &Shell) -> Result<()> {
     sh.write_file(&bitstream, stand_in_bitstream())?;
 
     let args = Args { firmware, bitstream: Some(bitstream), xsa: None, fsbl: Some(fsbl) };
-    let image = make(sh, &args, &folder)?;
-    let headers = cmd!(sh, "bootgen -arch zynq -read {image}").quiet().read()?;
+    make(sh, &args, &folder)?;
+    let _inside = sh.push_dir(folder);
+    let headers = cmd!(sh, "bootgen -arch zynq -read BOOT.BIN").quiet().read()?;
     let places = ["(fsbl.elf)", "(gaussip.bit)", "(firmware.elf)"].map(|part| headers.find(part));
     ensure!(
         places[0].is_some() && places.is_sorted(),

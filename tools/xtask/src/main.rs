@@ -95,3 +95,13 @@ fn soak(sh: &Shell) -> Result<()> {
     let tests = cmd!(sh, "cargo test --package gaussip-sim --test sim -- --nocapture soak::");
     Ok(tests.env("GAUSSIP_SOAK", "1").run()?)
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_tasks_arguments_are_well_formed() {
+        super::Task::command().debug_assert();
+    }
+}

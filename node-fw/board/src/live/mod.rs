@@ -12,7 +12,7 @@ use gaussip_crypto::{Paired, PairingError};
 use gaussip_driver::{Bus, Clock, Fabric, FabricNetwork, Panel, RadioInterrupt, SampleRate};
 use gaussip_mac::{Command, Station, Traffic, air_time};
 use gaussip_node::{Endpoint, Event, Plan, Timing};
-use gaussip_rbf::MAX_FRAME_SAMPLES;
+use gaussip_rbf::{MAX_FRAME_SAMPLES, Profile};
 use heapless::Deque;
 
 use self::sound::Sound;
@@ -28,6 +28,13 @@ pub(crate) const TIMING: Timing = Timing {
     microphone_wait: gaussip_proto::drift::LOOK_AHEAD,
     send_lead: Duration::from_micros(2_100),
     play_lead: Duration::from_micros(2_700),
+};
+
+/// `music` has three times the samples and weights to move and code, which adds 4 ms to its delay.
+const MUSIC_TIMING: Timing = Timing {
+    send_lead: Duration::from_micros(4_500),
+    play_lead: Duration::from_micros(4_300),
+    ..TIMING
 };
 
 /// How often the radio's interrupt line is looked at. The fabric notes when it fell.
@@ -67,6 +74,7 @@ pub struct Live<B> {
     radio_interrupt: RadioInterrupt<B>,
     radio_failed_at: Option<Duration>,
     sound: Sound<B>,
+    timing: Timing,
     /// Until then a packet waits for its slot, and decoding could make it miss.
     sending_until: Duration,
     /// When that packet should have left.
@@ -110,6 +118,7 @@ impl<B: Bus + Clone> Live<B> {
             radio_interrupt,
             radio_failed_at: None,
             sound,
+            timing: TIMING,
             sending_until: Duration::ZERO,
             sent_at: Duration::ZERO,
             panel,
@@ -214,7 +223,10 @@ impl<B: Bus + Clone> Live<B> {
             && let Some(event) = node.poll_event()
         {
             if let Event::Connected { plan, is_caller, .. } = &event {
-                self.sound.restart(plan.settings().profile);
+                let profile = plan.settings().profile;
+                self.timing = if profile == Profile::Music { MUSIC_TIMING } else { TIMING };
+                node.set_timing(self.timing);
+                self.sound.restart(profile);
                 self.speaks =
                     if *is_caller { plan.caller_speaks() } else { plan.listener_speaks() };
             }
@@ -235,7 +247,7 @@ impl<B: Bus + Clone> Live<B> {
                 }
                 self.station.submit(command);
             }
-            self.sending_until = wanted.end + TIMING.send_lead;
+            self.sending_until = wanted.end + self.timing.send_lead;
         } else if self.now >= self.sending_until {
             let mut frame = [0; MAX_FRAME_SAMPLES];
             if let Some(played) = node.poll_speaker(self.now, &mut frame) {

@@ -63,7 +63,7 @@ pub(crate) struct Call {
     pub(crate) rekeys: u32,
     pub(crate) outages: u32,
     medium: Medium,
-    timing: Timing,
+    pub(crate) timing: Timing,
     sender: Sender,
     schedule: Schedule,
     signalling: Signalling,

@@ -19,7 +19,8 @@ use crate::negotiation::Answer;
 use crate::outbox::{Outbox, push_newest};
 use crate::voice::Conditioner;
 use crate::{
-    CallStatus, Config, DropCounters, End, Event, Medium, Played, State, Status, Voice, Wanted,
+    CallStatus, Config, DropCounters, End, Event, Medium, Played, State, Status, Timing, Voice,
+    Wanted,
 };
 
 /// One end of a call. It does no I/O, allocates nothing and reads no clock.
@@ -115,6 +116,13 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
     pub fn rekey(&mut self) -> bool {
         self.session.hasten_rekey();
         self.call.as_ref().is_some_and(|call| call.is_caller)
+    }
+
+    /// Changes [`Config::timing`], for a host whose needs depend on the profile. Call it on
+    /// [`Event::Connected`]: later, the sound jumps.
+    pub fn set_timing(&mut self, timing: Timing) {
+        self.config.timing = timing;
+        self.call.iter_mut().for_each(|call| call.timing = timing);
     }
 
     /// Sets how the microphone is treated from the next frame on.

@@ -122,6 +122,8 @@ pub struct Station<R> {
     queue: Vec<Command, QUEUE_LEN>,
     state: State,
     check_at: Duration,
+    /// The radio may hold another event, for which its line is no longer active.
+    is_draining: bool,
     counters: StationCounters,
 }
 
@@ -149,13 +151,9 @@ impl<R: Radio> Station<R> {
             queue: Vec::new(),
             state: State::Down,
             check_at: Duration::ZERO,
+            is_draining: false,
             counters: StationCounters::default(),
         }
-    }
-
-    /// Gives the radio back.
-    pub fn into_radio(self) -> R {
-        self.radio
     }
 
     /// The faults so far.
@@ -175,12 +173,7 @@ impl<R: Radio> Station<R> {
 
     /// When [`poll`](Self::poll) next has work, unless the interrupt comes first.
     pub fn poll_at(&self) -> Duration {
-        match &self.state {
-            State::Down => self.check_at,
-            State::Listening => self.next_command_at().unwrap_or(self.check_at).min(self.check_at),
-            State::Loaded { trigger_at, .. } => *trigger_at,
-            State::Sending { end, .. } => *end + SENT_TIMEOUT,
-        }
+        if self.is_draining { Duration::ZERO } else { self.deadline() }
     }
 
     /// Takes one step. `interrupt` is when the line became active, if it is.
@@ -198,9 +191,18 @@ impl<R: Radio> Station<R> {
         Ok(self.step(now, interrupt).unwrap_or_else(|Fault| {
             self.counters.restarts += 1;
             self.state = State::Down;
-            self.check_at = now;
+            (self.check_at, self.is_draining) = (now, false);
             None
         }))
+    }
+
+    fn deadline(&self) -> Duration {
+        match &self.state {
+            State::Down => self.check_at,
+            State::Listening => self.next_command_at().unwrap_or(self.check_at).min(self.check_at),
+            State::Loaded { trigger_at, .. } => *trigger_at,
+            State::Sending { end, .. } => *end + SENT_TIMEOUT,
+        }
     }
 
     fn step(
@@ -208,10 +210,11 @@ impl<R: Radio> Station<R> {
         now: Duration,
         interrupt: Option<Duration>,
     ) -> Result<Option<Traffic>, Fault> {
-        let due = now >= self.poll_at();
+        let due = now >= self.deadline();
         if due && matches!(self.state, State::Loaded { .. }) {
             return self.trigger(now);
         }
+        let interrupt = interrupt.or(self.is_draining.then_some(now));
         // A line that is stuck active must not keep the rest from running.
         if let Some(traffic) = interrupt.map(|end| self.read(end)).transpose()?.flatten() {
             return Ok(Some(traffic));
@@ -233,7 +236,9 @@ impl<R: Radio> Station<R> {
 
     fn read(&mut self, end: Duration) -> Result<Option<Traffic>, Fault> {
         let channel = self.channel;
-        Ok(match self.radio.poll()? {
+        let event = self.radio.poll()?;
+        self.is_draining = event.is_some();
+        Ok(match event {
             Some(RadioEvent::Received(reception)) => {
                 self.check_at = end + CHECK_PERIOD;
                 Some(Traffic { end, channel, kind: TrafficKind::Heard(reception) })

@@ -109,6 +109,11 @@ impl Board {
         self.converters.gaps()
     }
 
+    /// Keeps its processor busy for `length`, while its radio goes on.
+    pub fn hold_up(&mut self, length: Duration) {
+        self.ready_at = self.handle.chip().now() + length;
+    }
+
     /// The same board after a power cut.
     pub(crate) fn restarted(&self, rng: Rng) -> Self {
         Self::new(self.setup.clone(), self.chip, self.handle.clone(), rng)

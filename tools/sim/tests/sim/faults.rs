@@ -41,6 +41,17 @@ fn a_listener_whose_chip_fails_while_it_waits_can_still_be_called() {
 }
 
 #[test]
+fn a_host_that_is_held_up_loses_only_the_packets_of_that_moment() {
+    for (side, phase) in [CALLER, LISTENER].into_iter().flat_map(|s| (0..10).map(move |p| (s, p))) {
+        let mut world = connected(1, drifting(1, 50.0), probe());
+        world.run_for(ms(phase));
+        world.pairs[0][side].hold_up(ms(9));
+        world.run_for(ms(30));
+        assert_clean(&mut world, (side, phase));
+    }
+}
+
+#[test]
 fn a_call_outlasts_a_bus_that_is_dead_for_a_while() {
     for level in [0x00, 0xFF] {
         let mut world = connected(1, drifting(1, 0.0), Settings::default());

@@ -69,7 +69,7 @@ impl LinkState {
 pub struct CallFigures {
     /// The channel.
     pub channel: Channel,
-    /// Ticks in which this board sent.
+    /// Ticks in which this board sent, or would have but for an outage.
     pub sent: u32,
     /// Of those, how many the peer has reported lost.
     pub lost_by_peer: u32,

@@ -112,7 +112,7 @@ pub struct CallStatus {
     pub settings: Settings,
     /// The channel.
     pub channel: Channel,
-    /// Ticks in which this node sent.
+    /// Ticks in which this node sent, or would have but for an outage.
     pub sent: u32,
     /// Of those, how many the peer has reported lost.
     pub lost_by_peer: u32,

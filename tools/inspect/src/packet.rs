@@ -188,6 +188,7 @@ impl ControlText {
             Some(Control::AcceptMove(_)) => "accept move",
             Some(Control::Ping { .. }) => "ping",
             Some(Control::Pong { .. }) => "pong",
+            Some(Control::Losses(_)) => "losses",
         }
     }
 }
@@ -199,6 +200,7 @@ impl fmt::Display for ControlText {
             Some(Control::Report(report)) => {
                 write!(f, " of {:.0} % loss", 100.0 * report.recent.loss_share())
             }
+            Some(Control::Losses(lost)) => write!(f, " {lost}"),
             Some(Control::Settings(piece) | Control::Rekey(piece)) => {
                 write!(f, " piece {}", piece.index())
             }

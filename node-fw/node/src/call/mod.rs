@@ -140,11 +140,9 @@ impl Call {
             self.schedule.follow(*clock, position);
         }
 
-        let lost_before = self.signalling.lost_by_peer;
-        if let Some(control) = body.control.filter(|_| is_newest) {
-            self.signalling.handle(session, heard.end, control);
-        }
-        let newly_lost = self.signalling.lost_by_peer.saturating_sub(lost_before);
+        let newest = body.control.filter(|_| is_newest);
+        let newly_lost =
+            newest.map_or(0, |control| self.signalling.handle(session, heard.end, control));
         self.schedule.handle_packet(position, body.control, newly_lost);
         match body.control {
             Some(Control::Report(report)) => self.sender.handle_report(report.recent),
@@ -207,6 +205,7 @@ impl Call {
             let ticks = (behind.as_millis() / TICK.as_millis()) as u32;
             self.schedule.skip(ticks);
             self.sender.next.0 += ticks / self.send_period();
+            self.sent += ticks / self.send_period();
         }
     }
 
@@ -237,7 +236,7 @@ impl Call {
                     outbox.send(departure, turn.channel, route, packet, action);
                 }
             }
-            self.sent += u32::from(is_on_air);
+            self.sent += 1;
             self.sender.next.0 += 1;
         }
         if let Some(command) = turn.then.filter(|_| is_on_air) {
@@ -266,7 +265,7 @@ impl Call {
             settings,
             channel: self.channel(),
             sent: self.sent,
-            lost_by_peer: self.signalling.lost_by_peer,
+            lost_by_peer: self.signalling.lost_by_peer.min(self.sent),
             heard: self.receiver.counters(),
             signal_dbm: self.signal_dbm,
             peer_signal_dbm: self.signalling.peer_signal_dbm,
@@ -300,13 +299,15 @@ impl Call {
         part: u8,
         buffer: &'a mut [u8],
     ) -> &'a mut [u8] {
+        let losses = self.receiver.counters().lost;
         let report = Report {
             recent: self.receiver.recent_loss(),
-            lost: self.receiver.counters().lost as u8,
+            lost: losses as u8,
             signal_dbm: self.signal_dbm.unwrap_or(0),
         };
         let urgent = self.sender.audio_end().map(Control::HangUp).or(self.schedule.control());
-        let control = urgent.unwrap_or_else(|| self.signalling.next(session, departure, report));
+        let control =
+            urgent.unwrap_or_else(|| self.signalling.next(session, departure, report, losses));
         let body = Body {
             tick: self.sender.next.into(),
             part,

@@ -9,7 +9,7 @@ use crate::wire::{Carousel, Control, Reassembler, Report};
 
 /// One packet in this many always carries a report.
 const REPORT_PERIOD: u32 = 4;
-/// One in this many is a ping.
+/// One in this many is a ping, and one has the full count of losses.
 const PING_PERIOD: u32 = 32;
 /// Two in this many have a piece of the settings, unless a rekey needs them.
 const SETTINGS_PERIOD: u32 = 8;
@@ -53,6 +53,7 @@ impl Signalling {
         session: &Session,
         departure: Duration,
         report: Report,
+        losses: u32,
     ) -> Control {
         self.packets = self.packets.wrapping_add(1);
         if self.packets.is_multiple_of(REPORT_PERIOD) {
@@ -61,6 +62,8 @@ impl Signalling {
             Control::Pong { sent, held: stamp(departure.saturating_sub(arrival)) }
         } else if self.packets % PING_PERIOD == 3 {
             Control::Ping { sent: stamp(departure) }
+        } else if self.packets % PING_PERIOD == 19 {
+            Control::Losses(losses)
         } else if let Some(message) = session.rekey_message() {
             Control::Rekey(self.rekey_out.next_piece(message))
         } else if matches!(self.packets % SETTINGS_PERIOD, 1 | 2) {
@@ -70,14 +73,22 @@ impl Signalling {
         }
     }
 
-    /// Takes the message of the peer's newest packet.
-    pub(super) fn handle(&mut self, session: &mut Session, arrival: Duration, control: Control) {
+    /// Takes the message of the peer's newest packet, and returns the recent losses that it adds.
+    pub(super) fn handle(
+        &mut self,
+        session: &mut Session,
+        arrival: Duration,
+        control: Control,
+    ) -> u32 {
         match control {
             Control::Report(Report { lost, signal_dbm, .. }) => {
-                let floor = self.lost_by_peer.saturating_sub(LARGEST_CORRECTION.into());
-                self.lost_by_peer = floor + u32::from(lost.wrapping_sub(floor as u8));
+                let before = self.lost_by_peer;
+                let floor = before.saturating_sub(LARGEST_CORRECTION.into());
+                self.lost_by_peer = floor.saturating_add(lost.wrapping_sub(floor as u8).into());
                 self.peer_signal_dbm = (signal_dbm != 0).then_some(signal_dbm);
+                return self.lost_by_peer.saturating_sub(before);
             }
+            Control::Losses(lost) => self.lost_by_peer = lost,
             Control::Rekey(piece) => {
                 if let Some(message) = self.rekey_in.handle(piece) {
                     session.handle_rekey(message);
@@ -90,6 +101,7 @@ impl Signalling {
             }
             _ => {}
         }
+        0
     }
 }
 

@@ -41,6 +41,8 @@ pub enum Control {
         #[serde(with = "postcard::fixint::le")]
         held: u16,
     },
+    /// [`Report::lost`] in full, since an outage can make that wrap unseen.
+    Losses(#[serde(with = "postcard::fixint::le")] u32),
 }
 
 /// What a receiver tells the sender about the link.

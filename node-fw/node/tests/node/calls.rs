@@ -125,6 +125,23 @@ fn a_probe_measures_loss_each_way_and_the_round_trip_without_ringing() {
 }
 
 #[test]
+fn both_ends_count_the_losses_of_a_long_outage_alike() {
+    for length in [2_300, 3_000, 9_000] {
+        let mut pair = Pair::new(1, [config(false); 2]);
+        pair.path = Box::new(move |_, now, _| {
+            if (ms(2_000)..ms(2_000 + length)).contains(&now) { vec![] } else { vec![ms(1)] }
+        });
+        pair.dial(Settings::default());
+        pair.run_for(ms(4_000 + length));
+
+        let [caller, listener] = pair.sides.each_ref().map(|side| side.call());
+        assert!(u64::from(listener.heard.lost) >= length / 10);
+        assert_eq!(caller.lost_by_peer, listener.heard.lost);
+        assert_eq!(listener.lost_by_peer, caller.heard.lost);
+    }
+}
+
+#[test]
 fn one_way_calls_leave_the_listeners_microphone_closed() {
     let classic = Profile::Classic(ClassicShape::PUBLISHED);
     for (profile, one_way) in [(Profile::Speech, true), (classic, false)] {

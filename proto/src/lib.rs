@@ -54,6 +54,7 @@ pub use blocks::{Synthesiser, Trainer};
 pub use conceal::gap_examples;
 pub use packet::{
     Arrival, Encoder, Format, FormatError, FrameCopy, LossMeter, LossReport, MAX_DEPTH,
-    MAX_TICK_BYTES, Outcome, Payload, PayloadError, Playout, Position, frame_bytes,
+    MAX_PAYLOAD_BYTES, MAX_TICK_BYTES, Outcome, Payload, PayloadError, Playout, Position,
+    frame_bytes,
 };
 pub use whole::{FrameDecoder, FrameEncoder};

@@ -2,7 +2,7 @@
 
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Network, Profile};
 
-use super::format::{Format, MAX_CARRIER_PAYLOAD_BYTES, MAX_DEPTH};
+use super::format::{Format, MAX_DEPTH, MAX_PAYLOAD_BYTES};
 use super::layout::Layout;
 use super::report::LossReport;
 use super::split;
@@ -24,7 +24,7 @@ pub struct Encoder {
     format: Format,
     trainer: Trainer,
     /// A ring of `depth + 1` payloads being filled. Each starts with its layout.
-    pending: [[u8; MAX_CARRIER_PAYLOAD_BYTES]; MAX_DEPTH as usize + 1],
+    pending: [[u8; MAX_PAYLOAD_BYTES]; MAX_DEPTH as usize + 1],
     /// The pending payload that leaves next.
     head: usize,
     layout: Layout,
@@ -41,7 +41,7 @@ impl Encoder {
         let report = LossReport::ASSUMED;
         let layout = split::choose(format, report);
         // The first payloads carry frames from before the call: zeros, which are silence.
-        let mut blank = [0; MAX_CARRIER_PAYLOAD_BYTES];
+        let mut blank = [0; MAX_PAYLOAD_BYTES];
         blank[0] = layout.0;
         Self {
             format,

@@ -16,7 +16,8 @@ pub(super) const MAX_HELD_TICKS: u32 = if Profile::Music.is_built_in() { 64 } el
 const MIN_KBIT_S: u8 = 16;
 const MAX_LINK_KBIT_S: u8 = 72;
 const MAX_FILE_KBIT_S: u8 = 76;
-pub(super) const MAX_CARRIER_PAYLOAD_BYTES: usize = bytes_a_tick(MAX_LINK_KBIT_S);
+/// The most audio bytes in one packet.
+pub const MAX_PAYLOAD_BYTES: usize = bytes_a_tick(MAX_LINK_KBIT_S);
 const CLASSIC_PARTS: usize = 2;
 /// Two packets of this size and a reply without audio fill a tick of air.
 const MAX_CLASSIC_PAYLOAD_BYTES: usize = 60;

@@ -11,7 +11,7 @@ mod split;
 mod store;
 
 pub use encoder::Encoder;
-pub use format::{Format, FormatError, MAX_DEPTH, MAX_TICK_BYTES, frame_bytes};
+pub use format::{Format, FormatError, MAX_DEPTH, MAX_PAYLOAD_BYTES, MAX_TICK_BYTES, frame_bytes};
 pub use layout::{FrameCopy, Payload, PayloadError};
 pub use playout::{Arrival, Outcome, Playout};
 pub use report::{LossMeter, LossReport};

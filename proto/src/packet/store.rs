@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Position;
-use super::format::{Format, MAX_CARRIER_PAYLOAD_BYTES, MAX_HELD_TICKS};
+use super::format::{Format, MAX_HELD_TICKS, MAX_PAYLOAD_BYTES};
 
 const SLOTS: usize = MAX_HELD_TICKS as usize;
 
@@ -13,7 +13,7 @@ pub(super) struct Store {
     positions: [Position; SLOTS],
     /// Bit k is set if part k has arrived.
     parts: [u8; SLOTS],
-    bytes: [u8; SLOTS * MAX_CARRIER_PAYLOAD_BYTES],
+    bytes: [u8; SLOTS * MAX_PAYLOAD_BYTES],
 }
 
 impl Store {

@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::time::Duration;
 
 use gaussip_mac::{PeerClock, TICK};
-use gaussip_proto::{LossReport, Outcome, Playout, Position};
+use gaussip_proto::{Arrival, LossReport, MAX_PAYLOAD_BYTES, Outcome, Playout, Position};
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Network};
 
 use self::jitter::JitterClock;
@@ -81,7 +81,8 @@ pub struct ReceiverCounters {
 /// Orders packets, follows the peer's clock, and plays each frame when it is due.
 ///
 /// If [`poll`](Self::poll) is drained up to each packet's arrival before that packet is handed in,
-/// and is never more than two seconds late, the frames depend only on the packets and their times. So a capture replays exactly.
+/// and is never more than two seconds late, the frames depend only on the packets and their times.
+/// So a capture replays exactly.
 pub struct Receiver {
     plan: Plan,
     pacing: Pacing,
@@ -107,6 +108,9 @@ struct Stream {
     stalls: u32,
     /// Packets in a row that came from far behind.
     strays: u8,
+    /// The first payload behind a gap that is longer than the playout holds, with its place. A
+    /// recording plays nothing during a gap, and catches up only then.
+    early: Option<(Position, u8, heapless::Vec<u8, MAX_PAYLOAD_BYTES>)>,
 }
 
 enum Clock {
@@ -169,7 +173,10 @@ impl Receiver {
         }
         if let Some(playout) = &mut self.playout {
             // With one part a tick, a second packet repeats the first.
-            playout.handle_payload(position, body.part % format.parts() as u8, body.payload);
+            let part = body.part % format.parts() as u8;
+            if playout.handle_payload(position, part, body.payload) == Arrival::Early {
+                stream.early = body.payload.try_into().ok().map(|kept| (position, part, kept));
+            }
         }
         position
     }
@@ -356,7 +363,11 @@ impl Receiver {
     ) -> Option<(Position, Outcome)> {
         let stream = self.stream.as_mut()?;
         let position = Position(stream.next);
-        let outcome = self.playout.as_mut()?.play(network, position, frame);
+        let playout = self.playout.as_mut()?;
+        stream
+            .early
+            .take_if(|(at, part, kept)| playout.handle_payload(*at, *part, kept) != Arrival::Early);
+        let outcome = playout.play(network, position, frame);
         stream.next += 1;
         if position.0 <= stream.newest.0 {
             stream.stalls = 0;
@@ -384,8 +395,18 @@ impl Stream {
             _ => Clock::Jitter(JitterClock::new(position.0, arrival, depth)),
         };
         let next = position.0.saturating_sub(depth.into());
-        let (end, flushing, stalls, strays) = Default::default();
-        Self { clock, newest: position, newest_at: arrival, next, end, flushing, stalls, strays }
+        let (end, flushing, stalls, strays, early) = Default::default();
+        Self {
+            clock,
+            newest: position,
+            newest_at: arrival,
+            next,
+            end,
+            flushing,
+            stalls,
+            strays,
+            early,
+        }
     }
 
     fn shift(&mut self, ticks: i64) {

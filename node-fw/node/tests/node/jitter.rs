@@ -96,3 +96,15 @@ fn a_recording_waits_out_a_stall_and_loses_nothing() {
     assert_eq!((listener.recording.len(), listener.call().heard.concealed), (64_000, 0));
     assert!(snr_db(&vowel(64_000), &listener.recording) > 15.0);
 }
+
+#[test]
+fn a_recording_plays_every_packet_that_came_after_a_long_gap() {
+    for gap in [300, 620, 640, 1_000] {
+        let mut pair =
+            call(true, move |now| (!(ms(2_000)..ms(2_000 + gap)).contains(&now)).then_some(ms(1)));
+        pair.run_for(ms(4_000));
+        let heard = pair.sides[LISTENER].call().heard;
+        assert!(u64::from(heard.lost) >= gap / 10);
+        assert_eq!(heard.recovered + heard.concealed, heard.lost, "a gap of {gap} ms");
+    }
+}

@@ -179,11 +179,6 @@ impl Session {
         self.offer.is_some()
     }
 
-    /// The pairing that is being called, or that sent the latest accepted INIT.
-    pub fn pairing(&self) -> Option<&Pairing> {
-        self.pairing.as_ref()
-    }
-
     /// Seals a packet in place. The body lies between the first
     /// [`DATA_HEADER_BYTES`](crate::DATA_HEADER_BYTES) and the last [`TAG_BYTES`](crate::TAG_BYTES),
     /// which are overwritten.

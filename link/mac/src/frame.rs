@@ -4,8 +4,6 @@ use crate::{Address, PanId, ShortAddress, fcs};
 
 /// The longest frame, FCS included.
 pub const MAX_FRAME_LEN: usize = 127;
-/// The shortest frame, an acknowledgement, FCS included.
-pub const MIN_FRAME_LEN: usize = 5;
 
 /// Room for any one frame.
 pub type FrameBuffer = heapless::Vec<u8, MAX_FRAME_LEN>;

@@ -41,7 +41,7 @@ pub mod zep;
 pub use address::{Address, PAN_ID, PanId, ShortAddress};
 pub use channel::{Channel, ChannelError};
 pub use clock::PeerClock;
-pub use frame::{Frame, FrameBuffer, FrameError, FrameType, MAX_FRAME_LEN, MIN_FRAME_LEN};
+pub use frame::{Frame, FrameBuffer, FrameError, FrameType, MAX_FRAME_LEN};
 pub use header::DataHeader;
 pub use radio::{Radio, RadioEvent, Reception};
 pub use slots::{SlotError, SlotPlan, TICK};

@@ -18,7 +18,7 @@ pub trait Radio {
     type Error: core::error::Error;
 
     /// From the return of [`trigger`](Self::trigger) to the first bit of the preamble, provided
-    /// that the last frame's [interframe space](crate::timing::interframe_space) has passed.
+    /// that the last frame's [interframe space](crate::timing::LIFS) has passed.
     const TRIGGER_TO_AIR: Duration;
 
     /// How long [`tune`](Self::tune) takes, bus transfers aside. The radio is deaf meanwhile.

@@ -97,11 +97,6 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
         }
     }
 
-    /// Wipes the keys and gives the network back.
-    pub fn into_network(self) -> N {
-        self.network
-    }
-
     /// Ends the call once the audio so far has been carried both ways, or stops calling.
     pub fn hang_up(&mut self) {
         match &mut self.call {

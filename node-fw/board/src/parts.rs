@@ -10,17 +10,18 @@ use gaussip_rbf::Profile;
 
 use crate::live::{Aim, STEERING_TIME, TIMING};
 
-pub(crate) type BoardRadio<B> = Mrf24j40<Spi<B>, Clock<B>, Pin<B>>;
+pub(crate) type BoardRadio<B> = Mrf24j40<Spi<B>, Clock<B>, Pin<B>, Pin<B>>;
 
 pub(crate) fn radio<B: Bus>(
     spi: Spi<B>,
-    reset: Pin<B>,
+    [reset, wake]: [Pin<B>; 2],
     clock: Clock<B>,
     settings: &Settings,
 ) -> BoardRadio<B> {
     let power = TxPower::attenuated(10 * u16::from(settings.power_db.unsigned_abs()));
     Mrf24j40::new(spi, clock, gaussip_mrf24j40::Config { power, ..Default::default() })
         .with_reset_pin(reset)
+        .with_wake_pin(wake)
 }
 
 pub(crate) fn audio_settings(settings: &Settings) -> AudioSettings {

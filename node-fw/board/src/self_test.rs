@@ -33,7 +33,8 @@ pub(crate) fn run<B: Bus + Clone>(
             .into_iter()
             .try_for_each(|profile| trainer(&mut fabric.network, profile)),
         Stage::Radio => {
-            let mut radio = radio(fabric.spi, fabric.radio_reset, fabric.clock.clone(), settings);
+            let pins = [fabric.radio_reset, fabric.radio_wake];
+            let mut radio = radio(fabric.spi, pins, fabric.clock.clone(), settings);
             radio.restart().and_then(|()| radio.check()).map_err(Refusal::failed)?;
             interrupt_line(radio, fabric.radio_interrupt, fabric.clock)
         }

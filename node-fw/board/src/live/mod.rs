@@ -108,12 +108,13 @@ impl<B: Bus + Clone> Live<B> {
         fabric: Fabric<B>,
         settings: &Settings,
     ) -> FabricNetwork<B> {
-        let Fabric { network, audio, spi, radio_reset, radio_interrupt, clock, panel, .. } = fabric;
+        let Fabric { network, audio, spi, radio_interrupt, clock, panel, .. } = fabric;
+        let pins = [fabric.radio_reset, fabric.radio_wake];
         let mut sound = Sound::new(audio, settings.profile, aim(settings).ok().flatten());
         sound.gain = digital_gain(settings);
         *place = Some(Self {
             now: clock.now(),
-            station: Station::new(radio(spi, radio_reset, clock.clone(), settings)),
+            station: Station::new(radio(spi, pins, clock.clone(), settings)),
             clock,
             radio_interrupt,
             radio_failed_at: None,

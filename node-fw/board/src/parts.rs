@@ -4,9 +4,10 @@ use gaussip_array::{Choice, Circle, Focus, Layout, Order};
 use gaussip_console::{Input, Refusal, Settings};
 use gaussip_crypto::Secrecy;
 use gaussip_driver::{AudioInput, AudioSettings, Bus, Clock, Pin, SampleRate, Spi};
+use gaussip_mac::TICK;
 use gaussip_mrf24j40::{Mrf24j40, TxPower};
 use gaussip_node::{Config, Medium, Plan};
-use gaussip_rbf::Profile;
+use gaussip_rbf::{ClassicShape, Profile};
 
 use crate::live::{Aim, STEERING_TIME, TIMING};
 
@@ -49,13 +50,11 @@ pub(crate) fn aim(settings: &Settings) -> Result<Option<Aim>, Refusal> {
 
 pub(crate) fn node_config(settings: &Settings) -> Config {
     let usual = Config::new(Medium::Radio { pinned: settings.channel });
-    let may_give_up = |_: &_| !settings.call_at_start;
     Config {
         secrecy: if settings.plaintext { Secrecy::Plaintext } else { Secrecy::Sealed },
         log_keys: crate::IS_DEBUG_BUILD,
         auto_answer: true,
-        dial_timeout: usual.dial_timeout.filter(may_give_up),
-        silence_timeout: usual.silence_timeout.filter(may_give_up),
+        dial_timeout: usual.dial_timeout.filter(|_| !settings.call_at_start),
         timing: TIMING,
         ..usual
     }
@@ -63,13 +62,32 @@ pub(crate) fn node_config(settings: &Settings) -> Config {
 
 pub(crate) fn call_plan(settings: &Settings, probe: bool) -> Result<Plan, Refusal> {
     let Settings { profile, kbit_s, delay_ms, one_way, .. } = *settings;
-    let input_delay_ms = match aim(settings)? {
-        None => 0,
-        Some(_) if profile == Profile::Speech => Focus::DELAY_MS + STEERING_TIME.as_millis() as u8,
-        Some(_) => {
+    let input_delay_ms = match (aim(settings)?, profile) {
+        (None, Profile::Speech | Profile::Music) => 0,
+        // The gateware hands over a frame's weights one frame later.
+        (None, Profile::Classic(ClassicShape::PUBLISHED)) => TICK.as_millis() as u8,
+        (None, Profile::Classic(_)) => {
+            return Err(Refusal::failed("a board keeps up with the published network only"));
+        }
+        (Some(_), Profile::Speech) => Focus::DELAY_MS + STEERING_TIME.as_millis() as u8,
+        (Some(_), _) => {
             return Err(Refusal::failed("the array gives speech; change --input or --profile"));
         }
     };
     let call = gaussip_node::Settings { profile, kbit_s, delay_ms, input_delay_ms, one_way, probe };
     call.plan().map_err(Refusal::failed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_network_that_would_overrun_the_tick_is_refused() {
+        let plan = |shape| {
+            call_plan(&Settings { profile: Profile::Classic(shape), ..Settings::default() }, false)
+        };
+        assert!(plan(ClassicShape::PUBLISHED).is_ok());
+        assert!(plan(ClassicShape { cycles: 100, ..ClassicShape::PUBLISHED }).is_err());
+    }
 }

@@ -12,7 +12,7 @@ use embedded_storage::nor_flash::NorFlash;
 use gaussip_console::{Console, Event, Fault, Line, LinkState, Refusal, Settings, Text, Usage};
 use gaussip_crypto::{Pairing, Rng};
 use gaussip_driver::{Bus, Fabric, FabricNetwork, I2c, I2cError, SampleRate, Ssm2603};
-use gaussip_node::Event as CallEvent;
+use gaussip_node::{End, Event as CallEvent};
 
 use self::loan::Loan;
 use crate::live::{Live, Notice};
@@ -26,6 +26,9 @@ const NOISE_WORDS: usize = 32;
 
 /// How long the volume buttons must rest before the level is stored, to spare the flash.
 const VOLUME_REST: Duration = Duration::from_secs(5);
+
+/// The pause before a call at power-on that failed or was lost is made again.
+const REDIAL_PAUSE: Duration = Duration::from_secs(1);
 
 /// What firmware provides besides the bus, the flash and the serial line.
 pub trait Platform {
@@ -63,8 +66,9 @@ pub struct Board<P: Platform, F, L> {
     settings: Settings,
     /// The interrupt's part was made for earlier settings, and waits for the call to end.
     is_stale: bool,
-    /// The call at power-on has been neither ended nor given up.
+    /// Nobody has hung up or declined the call at power-on.
     wants_call: bool,
+    redial_at: Option<Duration>,
     store_settings_at: Option<Duration>,
     capture: Option<Capture>,
     loan: Option<Loan>,
@@ -102,6 +106,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             settings: Settings::default(),
             is_stale: false,
             wants_call: false,
+            redial_at: None,
             store_settings_at: None,
             capture: None,
             loan: None,
@@ -266,7 +271,8 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
                 self.announce_call();
             }
             CallEvent::Ended(why) => {
-                (self.wants_call, self.call_settings) = (false, None);
+                self.wants_call &= !matches!(why, End::HungUp | End::PeerHungUp | End::Declined);
+                (self.redial_at, self.call_settings) = (Some(self.now + REDIAL_PAUSE), None);
                 self.note(format_args!("call ended: {why}"));
             }
             CallEvent::LinkLost => self.note("the peer fell silent"),
@@ -294,6 +300,12 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         let is_finished = self.with_live(|live| live.task.is_finished()) == Some(true);
         if lapsed || is_finished || (self.is_stale && self.require_free().is_ok()) {
             self.resume();
+        }
+        if self.redial_at.take_if(|at| now > *at).is_some()
+            && self.wants_call
+            && self.state() == LinkState::Listening
+        {
+            self.call_unasked();
         }
         if self.store_settings_at.take_if(|at| now > *at).is_some()
             && let Err(error) = SETTINGS.store(&mut self.flash, &self.settings)

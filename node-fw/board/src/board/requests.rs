@@ -78,7 +78,10 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     fn configure(&mut self, settings: Settings) -> Result<(), Refusal> {
         Self::check(&settings)?;
         SETTINGS.store(&mut self.flash, &settings).map_err(Fault::from)?;
-        (self.settings, self.store_settings_at, self.is_stale) = (settings, None, true);
+        let Settings { gain_db, boost, volume_db, .. } = settings;
+        self.is_stale |= settings != Settings { gain_db, boost, volume_db, ..self.settings };
+        self.wants_call &= settings.call_at_start;
+        (self.settings, self.store_settings_at) = (settings, None);
         self.with_live(|live| live.set_levels(&settings));
         self.with_audio_chip(|audio| {
             audio.chip.set_input(audio_settings(&settings).input)?;

@@ -125,7 +125,7 @@ pub(super) fn classic(parts: &Parts) -> Result<()> {
     rig.run_for(Duration::from_millis(100))?;
     let [at_a, at_b] = converse(&mut rig, parts, 48_000)?;
     ensure!(at_a.peak == 0, "sound came back on a one-way call");
-    check_sound(&at_b, 2.0, 52)?;
+    check_sound(&at_b, 2.0, 42)?;
     check_whole(&mut rig)?;
     check_ticks(&mut rig, u64::MAX)
 }

@@ -21,6 +21,8 @@ pub struct Status {
     pub faults: heapless::Vec<Fault, 6>,
     /// Its pairing.
     pub pairing: Option<Fingerprint>,
+    /// That pairing was just made by code, and the peer did not confirm the last step.
+    pub is_pairing_unconfirmed: bool,
     /// What it is doing.
     pub state: LinkState,
     /// The newest line of its log, which tells how a call or a pairing ended.

@@ -63,6 +63,7 @@ pub struct Board<P: Platform, F, L> {
     rng: Result<Rng, Fault>,
     record_fault: Option<Fault>,
     pairing: Option<Pairing>,
+    is_pairing_unconfirmed: bool,
     settings: Settings,
     /// The interrupt's part was made for earlier settings, and waits for the call to end.
     is_stale: bool,
@@ -103,6 +104,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             rng: Err(Fault::NoGateware),
             record_fault: None,
             pairing: None,
+            is_pairing_unconfirmed: false,
             settings: Settings::default(),
             is_stale: false,
             wants_call: false,

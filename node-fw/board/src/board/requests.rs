@@ -113,8 +113,9 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     }
 
     pub(super) fn conclude_pairing(&mut self, result: Result<Paired, PairingError>) {
+        let is_unconfirmed = result.as_ref().is_ok_and(|paired| !paired.is_acknowledged);
         match result.map(|paired| self.keep_pairing(Some(paired.pairing))) {
-            Ok(Ok(())) => {}
+            Ok(Ok(())) => self.is_pairing_unconfirmed = is_unconfirmed,
             Ok(Err(fault)) => {
                 self.note(fault);
                 return self.resume();
@@ -138,7 +139,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             Some(pairing) => self.note(format_args!("paired: {}", pairing.fingerprint())),
             None => self.note("the pairing is erased"),
         }
-        self.pairing = pairing;
+        (self.pairing, self.is_pairing_unconfirmed) = (pairing, false);
         self.recheck_records();
         Ok(())
     }

@@ -14,6 +14,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             dna: self.gateware.as_ref().ok().map(|&(_, dna)| dna),
             faults: self.faults(),
             pairing: self.pairing.as_ref().map(Pairing::fingerprint),
+            is_pairing_unconfirmed: self.is_pairing_unconfirmed,
             state: self.state(),
             last_logged: self.log.newest(),
             call: self.with_live(|live| live.call_figures()).flatten(),

@@ -115,6 +115,7 @@ fn the_largest_messages_fit() {
         uptime_ms: u64::MAX,
         faults: [Fault::Radio; 6].into(),
         pairing: Some(pairing.fingerprint()),
+        is_pairing_unconfirmed: true,
         state: LinkState::Connected,
         last_logged: longest_text(),
         call: Some(call),

@@ -107,6 +107,10 @@ fn over_the_air(board: &mut Board, before: &Status, code: Option<Code>) -> Resul
         board.request(Request::HangUp)?;
     }
     match after.pairing.filter(|_| after.pairing != before.pairing) {
+        Some(fingerprint) if after.is_pairing_unconfirmed => bail!(
+            "this board is paired as {fingerprint}, but the other did not confirm that; unless it \
+             shows the same, pair both again with --force"
+        ),
         Some(fingerprint) => note!("Paired, fingerprint {fingerprint}."),
         None if interrupt::requested() => bail!("stopped; the code no longer works"),
         None => bail!("{}: {}", board.port(), after.last_logged),

@@ -5,22 +5,58 @@
 //! can hold up a tick. Firmware joins them by implementing [`Platform`]. With a microphone
 //! array, [`Steering`] runs at a priority between the two.
 //!
-//! ```
-//! use embedded_storage::nor_flash::NorFlash;
-//! use gaussip_board::{Board, Live, Platform};
-//! use gaussip_console::Line;
-//! use gaussip_driver::Bus;
+//! This starts a board whose flash is blank and whose FPGA holds no design:
 //!
-//! fn main_loop<P: Platform>(platform: P, bus: P::Bus, flash: impl NorFlash, uart: impl Line) -> ! {
-//!     let mut board = Board::start(platform, Some(bus), flash, uart);
-//!     loop {
-//!         board.poll();
+//! ```
+//! use gaussip_board::{Board, Live, Platform};
+//! use gaussip_console::Usage;
+//! # use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
+//! # #[derive(Clone)]
+//! # struct Registers;
+//! # impl gaussip_driver::Bus for Registers {
+//! #     fn read(&self, _: u32) -> u32 { 0 }
+//! #     fn write(&self, _: u32, _: u32) {}
+//! # }
+//! # struct Uart;
+//! # impl gaussip_console::Line for Uart {
+//! #     fn read(&mut self) -> Option<u8> { None }
+//! #     fn room(&self) -> usize { 1024 }
+//! #     fn write(&mut self, _: &[u8]) {}
+//! # }
+//! # struct Flash;
+//! # impl ErrorType for Flash { type Error = NorFlashErrorKind; }
+//! # impl ReadNorFlash for Flash {
+//! #     const READ_SIZE: usize = 1;
+//! #     fn read(&mut self, _: u32, to: &mut [u8]) -> Result<(), Self::Error> { Ok(to.fill(0xFF)) }
+//! #     fn capacity(&self) -> usize { 16 << 20 }
+//! # }
+//! # impl NorFlash for Flash {
+//! #     const WRITE_SIZE: usize = 1;
+//! #     const ERASE_SIZE: usize = 64 << 10;
+//! #     fn erase(&mut self, _: u32, _: u32) -> Result<(), Self::Error> { Ok(()) }
+//! #     fn write(&mut self, _: u32, _: &[u8]) -> Result<(), Self::Error> { Ok(()) }
+//! # }
+//!
+//! /// Firmware shares the place with its timer interrupt, which calls `Live::run`.
+//! struct Processor(Option<Live<Registers>>);
+//!
+//! impl Platform for Processor {
+//!     type Bus = Registers;
+//!     const STEERS: bool = false;
+//!
+//!     fn lock<R>(&mut self, action: impl FnOnce(&mut Option<Live<Registers>>) -> R) -> R {
+//!         action(&mut self.0)
+//!     }
+//!     fn usage(&self) -> Usage {
+//!         Usage::default()
+//!     }
+//!     fn restart(&mut self) -> ! {
+//!         std::process::exit(0)
 //!     }
 //! }
 //!
-//! fn timer_interrupt<B: Bus + Clone>(live: &mut Live<B>, set_timer: fn(core::time::Duration)) {
-//!     set_timer(live.run());
-//! }
+//! let mut board = Board::start(Processor(None), None, Flash, Uart);
+//! board.poll();
 //! ```
 
 #![no_std]

@@ -2,6 +2,7 @@
 
 mod loan;
 mod requests;
+mod standing;
 mod status;
 
 use core::fmt::Display;
@@ -12,9 +13,10 @@ use embedded_storage::nor_flash::NorFlash;
 use gaussip_console::{Console, Event, Fault, Line, LinkState, Refusal, Settings, Text, Usage};
 use gaussip_crypto::{Pairing, Rng};
 use gaussip_driver::{Bus, Fabric, FabricNetwork, I2c, I2cError, SampleRate, Ssm2603};
-use gaussip_node::{End, Event as CallEvent};
+use gaussip_node::Event as CallEvent;
 
 use self::loan::Loan;
+use self::standing::StandingCall;
 use crate::live::{Live, Notice};
 use crate::log::Log;
 use crate::parts::{audio_settings, call_plan, node_config};
@@ -26,9 +28,6 @@ const NOISE_WORDS: usize = 32;
 
 /// How long the volume buttons must rest before the level is stored, to spare the flash.
 const VOLUME_REST: Duration = Duration::from_secs(5);
-
-/// The pause before a call at power-on that failed or was lost is made again.
-const REDIAL_PAUSE: Duration = Duration::from_secs(1);
 
 /// What firmware provides besides the bus, the flash and the serial line.
 pub trait Platform {
@@ -67,9 +66,7 @@ pub struct Board<P: Platform, F, L> {
     settings: Settings,
     /// The interrupt's part was made for earlier settings, and waits for the call to end.
     is_stale: bool,
-    /// Nobody has hung up or declined the call at power-on.
-    wants_call: bool,
-    redial_at: Option<Duration>,
+    standing_call: StandingCall,
     store_settings_at: Option<Duration>,
     capture: Option<Capture>,
     loan: Option<Loan>,
@@ -107,8 +104,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             is_pairing_unconfirmed: false,
             settings: Settings::default(),
             is_stale: false,
-            wants_call: false,
-            redial_at: None,
+            standing_call: StandingCall::default(),
             store_settings_at: None,
             capture: None,
             loan: None,
@@ -122,7 +118,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
             board.note(error);
             board.gateware = Err(Fault::WrongGateware);
         }
-        board.wants_call = board.settings.call_at_start;
+        board.standing_call.is_wanted = board.settings.call_at_start;
         board.resume();
         board.faults().into_iter().for_each(|fault| board.note(fault));
         board
@@ -214,7 +210,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         if let (Ok(network), Some((pairing, rng))) = (self.begin(), keys) {
             self.with_live(|live| live.task.listen(config, network, pairing, rng));
         }
-        if self.wants_call {
+        if self.standing_call.is_wanted {
             self.call_unasked();
         }
     }
@@ -237,7 +233,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     }
 
     fn hang_up(&mut self) {
-        self.wants_call = false;
+        self.standing_call.is_wanted = false;
         if matches!(self.state(), LinkState::Pairing | LinkState::Lent) {
             return self.resume();
         }
@@ -273,8 +269,8 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
                 self.announce_call();
             }
             CallEvent::Ended(why) => {
-                self.wants_call &= !matches!(why, End::HungUp | End::PeerHungUp | End::Declined);
-                (self.redial_at, self.call_settings) = (Some(self.now + REDIAL_PAUSE), None);
+                self.standing_call.handle_end(self.now, why);
+                self.call_settings = None;
                 self.note(format_args!("call ended: {why}"));
             }
             CallEvent::LinkLost => self.note("the peer fell silent"),
@@ -303,10 +299,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         if lapsed || is_finished || (self.is_stale && self.require_free().is_ok()) {
             self.resume();
         }
-        if self.redial_at.take_if(|at| now > *at).is_some()
-            && self.wants_call
-            && self.state() == LinkState::Listening
-        {
+        if self.standing_call.poll_redial(now) && self.state() == LinkState::Listening {
             self.call_unasked();
         }
         if self.store_settings_at.take_if(|at| now > *at).is_some()

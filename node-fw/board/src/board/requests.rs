@@ -80,7 +80,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
         SETTINGS.store(&mut self.flash, &settings).map_err(Fault::from)?;
         let Settings { gain_db, boost, volume_db, .. } = settings;
         self.is_stale |= settings != Settings { gain_db, boost, volume_db, ..self.settings };
-        self.wants_call &= settings.call_at_start;
+        self.standing_call.is_wanted &= settings.call_at_start;
         (self.settings, self.store_settings_at) = (settings, None);
         self.with_live(|live| live.set_levels(&settings));
         self.with_audio_chip(|audio| {
@@ -128,7 +128,7 @@ impl<P: Platform, F: NorFlash, L: Line> Board<P, F, L> {
     /// Works in any state, and cuts off a running call.
     fn forget(&mut self) -> Result<(), Refusal> {
         self.keep_pairing(None)?;
-        self.wants_call = false;
+        self.standing_call.is_wanted = false;
         self.resume();
         Ok(())
     }

@@ -105,7 +105,13 @@ pub(super) fn panel(parts: &Parts) -> Result<()> {
     rig.gaussip("board selftest bus --port A")?.failed_with("in use")?;
     rig.press(0, BUTTON_CALL)?;
     rig.run_until("the hang-up", CONNECT_LIMIT, |rig| Ok(rig.board(1).leds() & 0b0110 == 0))?;
-    rig.gaussip("board log --port B")?.printed("the peer hung up")
+    rig.gaussip("board log --port B")?.printed("the peer hung up")?;
+
+    rig.gaussip("board forget --port B")?.succeeded()?;
+    rig.press(0, BUTTON_CALL)?;
+    rig.gaussip("board set --volume -6 --port A")?.succeeded()?;
+    ensure!(rig.status(0)?["state"] == "calling", "a change of volume stopped the dialling");
+    Ok(())
 }
 
 /// The listener is set for speech, and follows the caller to 48 kHz.

@@ -171,6 +171,15 @@ impl<R: Radio> Station<R> {
         self.queue.insert(place, command).expect("room was just made");
     }
 
+    /// Whether a frame waits for its time, which other long work could make it miss.
+    pub fn is_frame_waiting(&self) -> bool {
+        match self.state {
+            State::Down => false,
+            State::Loaded { .. } => true,
+            _ => self.queue.iter().any(|command| command.action.frame().is_some()),
+        }
+    }
+
     /// When [`poll`](Self::poll) next has work, unless the interrupt comes first.
     pub fn poll_at(&self) -> Duration {
         if self.is_draining { Duration::ZERO } else { self.deadline() }

@@ -27,9 +27,9 @@ pub(crate) struct Heard {
 /// Speaks into both boards at once, forwards into one and backwards into the other, and keeps what
 /// their headphones played. Returns what each heard of the other.
 ///
-/// The clip is for 16 kHz, and plays faster at another `rate_hz`.
+/// `rate_hz` is a multiple of the clip's 16 kHz.
 pub(crate) fn converse(rig: &mut Rig, parts: &Parts, rate_hz: u32) -> Result<[Heard; 2]> {
-    let forwards = read_wav(&parts.speech)?;
+    let forwards = upsample(&read_wav(&parts.speech)?, rate_hz as usize / 16_000);
     let spoken = [forwards.clone(), forwards.into_iter().rev().collect()];
     for (index, samples) in spoken.iter().enumerate() {
         let mut chip = rig.board(index).audio_chip();
@@ -82,6 +82,15 @@ fn squared_error(spoken: &[i16], played: &[i16], start: f64) -> f64 {
         .zip(between(played, start))
         .map(|(&said, heard)| (f64::from(said) - heard).powi(2))
         .sum()
+}
+
+fn upsample(samples: &[i16], factor: usize) -> Vec<i16> {
+    let mut phases: Vec<_> =
+        (0..factor).map(|phase| between(samples, phase as f64 / factor as f64)).collect();
+    (0..samples.len() * factor)
+        .flat_map(|index| phases[index % factor].next())
+        .map(|level| level.round() as i16)
+        .collect()
 }
 
 /// `samples` from the fractional index `start` on, and then silence.

@@ -74,10 +74,7 @@ pub struct Live<B> {
     radio_interrupt: RadioInterrupt<B>,
     radio_failed_at: Option<Duration>,
     sound: Sound<B>,
-    timing: Timing,
-    /// Until then a packet waits for its slot, and decoding could make it miss.
-    sending_until: Duration,
-    /// When that packet should have left.
+    /// When the newest packet with audio should have left.
     sent_at: Duration,
     panel: Panel<B>,
     buttons: Buttons,
@@ -119,8 +116,6 @@ impl<B: Bus + Clone> Live<B> {
             radio_interrupt,
             radio_failed_at: None,
             sound,
-            timing: TIMING,
-            sending_until: Duration::ZERO,
             sent_at: Duration::ZERO,
             panel,
             buttons: Buttons::new(),
@@ -180,7 +175,7 @@ impl<B: Bus + Clone> Live<B> {
     }
 
     fn poll_at(&self) -> Duration {
-        let task = self.task.poll_at().map(|at| at.max(self.sending_until));
+        let task = self.task.poll_at().filter(|_| !self.station.is_frame_waiting());
         task.unwrap_or(Duration::MAX).min(self.station.poll_at()).min(self.panel_at)
     }
 
@@ -225,8 +220,7 @@ impl<B: Bus + Clone> Live<B> {
         {
             if let Event::Connected { plan, is_caller, .. } = &event {
                 let profile = plan.settings().profile;
-                self.timing = if profile == Profile::Music { MUSIC_TIMING } else { TIMING };
-                node.set_timing(self.timing);
+                node.set_timing(if profile == Profile::Music { MUSIC_TIMING } else { TIMING });
                 self.sound.restart(profile);
                 self.speaks =
                     if *is_caller { plan.caller_speaks() } else { plan.listener_speaks() };
@@ -248,8 +242,7 @@ impl<B: Bus + Clone> Live<B> {
                 }
                 self.station.submit(command);
             }
-            self.sending_until = wanted.end + self.timing.send_lead;
-        } else if self.now >= self.sending_until {
+        } else if !self.station.is_frame_waiting() {
             let mut frame = [0; MAX_FRAME_SAMPLES];
             if let Some(played) = node.poll_speaker(self.now, &mut frame) {
                 self.sound.play(&frame[..played.samples], played.start);

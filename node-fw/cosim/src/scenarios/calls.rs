@@ -124,14 +124,14 @@ pub(super) fn music(parts: &Parts) -> Result<()> {
     check_ticks(&mut rig, u64::MAX)
 }
 
-/// The published network, one way. Through a file, the sped-up clip scores only 2.2 dB.
+/// The published network, one way. It keeps only the lowest 2.4 kHz of the clip.
 pub(super) fn classic(parts: &Parts) -> Result<()> {
     let mut rig = paired(parts, "--profile classic")?;
     rig.gaussip("board call --port A")?.succeeded()?;
     rig.run_for(Duration::from_millis(100))?;
     let [at_a, at_b] = converse(&mut rig, parts, 48_000)?;
     ensure!(at_a.peak == 0, "sound came back on a one-way call");
-    check_sound(&at_b, 2.0, 42)?;
+    check_sound(&at_b, 10.0, 42)?;
     check_whole(&mut rig)?;
     check_ticks(&mut rig, u64::MAX)
 }
@@ -156,13 +156,19 @@ pub(super) fn paired<'a>(parts: &'a Parts, options: &str) -> Result<Rig<'a>> {
     rig.gaussip("board pair --port A --with B")?.succeeded()?;
     rig.on_both("set --input line --volume 0")?;
     rig.gaussip(&format!("board set --port A {options}"))?.succeeded()?;
+    // A board starts afresh with new settings, and a button that is down by then does nothing.
+    rig.run_for(Duration::from_millis(25))?;
     Ok(rig)
 }
 
 /// Waits until both boards' LEDs show a sealed call, and their first packets have passed.
 pub(super) fn await_call(rig: &mut Rig) -> Result<()> {
     let lit = |rig: &Rig| Ok((0..2).all(|index| rig.board(index).leds() == LEDS_IN_CALL));
-    rig.run_until("the LEDs to show a call", CONNECT_LIMIT, lit)?;
+    if let Err(error) = rig.run_until("the LEDs to show a call", CONNECT_LIMIT, lit) {
+        rig.on_both("log")?;
+        rig.on_both("status")?;
+        return Err(error);
+    }
     rig.guests.iter_mut().for_each(|guest| guest.most_on_bus = Duration::ZERO);
     rig.run_for(Duration::from_millis(50))
 }
@@ -212,8 +218,11 @@ fn check_ticks(rig: &mut Rig, budget: u64) -> Result<()> {
 
 /// Requires that every packet so far has come, and in time.
 pub(super) fn check_whole(rig: &mut Rig) -> Result<()> {
-    (0..2)
-        .try_for_each(|index| require_none(&rig.status(index)?, &["/call/lost", "/call/concealed"]))
+    (0..2).try_for_each(|index| {
+        let status = rig.status(index)?;
+        ensure!(status["call"]["received"] != 0, "no packet came: {status}");
+        require_none(&status, &["/call/lost", "/call/concealed"])
+    })
 }
 
 fn require_none(status: &Value, counters: &[&str]) -> Result<()> {

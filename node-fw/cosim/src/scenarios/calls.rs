@@ -119,21 +119,21 @@ pub(super) fn music(parts: &Parts) -> Result<()> {
     let mut rig = paired(parts, "--profile music")?;
     rig.press(0, BUTTON_CALL)?;
     await_call(&mut rig)?;
-    converse(&mut rig, parts, 48_000)?.iter().try_for_each(|heard| check_sound(heard, 10.0, 46))?;
+    converse(&mut rig, parts, 48_000)?.iter().try_for_each(|heard| check_sound(heard, 25.0, 46))?;
     check_whole(&mut rig)?;
-    check_ticks(&mut rig, u64::MAX)
+    check_ticks(&mut rig, TICK_INSTRUCTIONS)
 }
 
-/// The published network, one way. It keeps only the lowest 2.4 kHz of the clip.
+/// The published network, one way. Its narrow Gaussians give the clip 2.6 dB in a file too.
 pub(super) fn classic(parts: &Parts) -> Result<()> {
     let mut rig = paired(parts, "--profile classic")?;
     rig.gaussip("board call --port A")?.succeeded()?;
     rig.run_for(Duration::from_millis(100))?;
     let [at_a, at_b] = converse(&mut rig, parts, 48_000)?;
     ensure!(at_a.peak == 0, "sound came back on a one-way call");
-    check_sound(&at_b, 10.0, 42)?;
+    check_sound(&at_b, 2.5, 42)?;
     check_whole(&mut rig)?;
-    check_ticks(&mut rig, u64::MAX)
+    check_ticks(&mut rig, TICK_INSTRUCTIONS)
 }
 
 /// A caller that panics comes back, calls by itself, and is heard again.

@@ -47,12 +47,10 @@ impl JitterClock {
     pub(super) fn new(tick: u32, arrival: Duration, depth: u8) -> Self {
         let lateness = lateness(tick, arrival);
         let first = Spread { second: arrival.as_secs(), lowest: lateness, highest: lateness };
-        Self {
-            recent: [first; SECONDS],
-            first,
-            depth_ns: i64::from(depth) * TICK_NS,
-            lateness: lateness + MARGIN_NS,
-        }
+        // The first packet may itself be held up, so it does not stand for the seconds before it.
+        let mut recent = [Spread { highest: i64::MIN, ..first }; SECONDS];
+        recent[0] = first;
+        Self { recent, first, depth_ns: i64::from(depth) * TICK_NS, lateness: lateness + MARGIN_NS }
     }
 
     pub(super) fn observe(&mut self, tick: u32, arrival: Duration) {
@@ -109,7 +107,7 @@ impl JitterClock {
         // The worst second is left out: a single stall says little about the next.
         let mut highest = self.recent.map(|spread| spread.highest);
         highest.sort_unstable();
-        self.lowest().max(highest[SECONDS - 2] - self.depth_ns) + MARGIN_NS
+        self.lowest().max(highest[SECONDS - 2].saturating_sub(self.depth_ns)) + MARGIN_NS
     }
 
     fn lowest(&self) -> i64 {

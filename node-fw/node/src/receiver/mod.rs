@@ -150,6 +150,8 @@ impl Receiver {
                 position.0 += Tick::LAP;
             }
             self.start_afresh();
+        } else if self.is_outrun_by(position) {
+            self.start_afresh();
         }
         let stream = self
             .stream
@@ -297,6 +299,13 @@ impl Receiver {
     /// The stream, while its frames are due by the clock.
     fn live_stream(&self) -> Option<&Stream> {
         self.stream.as_ref().filter(|stream| self.pacing != Pacing::Recording && !stream.flushing)
+    }
+
+    /// Whether a burst of held-up packets has run further ahead than the playout can hold.
+    fn is_outrun_by(&self, position: Position) -> bool {
+        let stream = self.adaptive().filter(|_| !self.is_finished());
+        stream
+            .is_some_and(|(stream, _)| position.0 >= stream.next + self.plan.format().held_ticks())
     }
 
     #[inline(never)] // A playout is large, and must not add to the stack of every packet.

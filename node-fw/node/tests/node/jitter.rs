@@ -108,3 +108,26 @@ fn a_recording_plays_every_packet_that_came_after_a_long_gap() {
         assert_eq!(heard.recovered + heard.concealed, heard.lost, "a gap of {gap} ms");
     }
 }
+
+#[test]
+fn a_stall_of_any_length_leaves_no_second_gap_and_no_delay() {
+    for length in (700..5_000).step_by(230) {
+        let until = ms(3_000 + length);
+        let mut pair = call(false, move |now| {
+            Some(ms(1) + if now < ms(3_000) { ms(0) } else { until.saturating_sub(now) })
+        });
+        pair.run_for(ms(1_900));
+        let calm = delay(&pair);
+        pair.run_for(until + ms(300) - pair.now);
+        let before = pair.sides[LISTENER].call().heard;
+        assert!(delay(&pair).abs_diff(calm) < ms(35), "a stall of {length} ms");
+
+        pair.run_for(ms(5_000));
+        let heard = pair.sides[LISTENER].call().heard;
+        assert_eq!(
+            (heard.concealed, heard.stalled),
+            (before.concealed, before.stalled),
+            "{length}"
+        );
+    }
+}

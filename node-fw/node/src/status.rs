@@ -103,7 +103,7 @@ pub struct Status {
     pub speaker_peak: u16,
 }
 
-/// The figures of one call. The counters outlast the longest call, which is a year.
+/// The figures of one call, through any restarts of the peer. The counters outlast a year.
 #[derive(Clone, Copy, Debug)]
 pub struct CallStatus {
     /// An index into the node's pairings.

@@ -17,7 +17,7 @@ use self::signalling::Signalling;
 use crate::negotiation::CallId;
 use crate::outbox::{Outbox, Peer};
 use crate::wire::{Body, Control, Report};
-use crate::{CallStatus, Config, End, Heard, Medium, Plan, Receiver, Timing};
+use crate::{CallStatus, Config, End, Heard, Medium, Plan, Receiver, ReceiverCounters, Timing};
 
 /// Packets that repeat a hang-up after the last of the audio, once the peer has hung up too.
 const FAREWELL_TICKS: u32 = 4;
@@ -68,6 +68,9 @@ pub(crate) struct Call {
     schedule: Schedule,
     signalling: Signalling,
     sent: u32,
+    /// What was heard, and what the peer reported lost, before the peer last restarted.
+    heard_earlier: ReceiverCounters,
+    lost_by_peer_earlier: u32,
     signal_dbm: Option<i8>,
     /// Why the call is ending, once it is.
     ending: Option<End>,
@@ -102,6 +105,8 @@ impl Call {
             schedule: Schedule::new(plan.slots(), config.medium, is_caller, channel, first_slot),
             signalling: Signalling::new(plan.settings()),
             sent: 0,
+            heard_earlier: ReceiverCounters::default(),
+            lost_by_peer_earlier: 0,
             signal_dbm: None,
             ending: None,
             peer_hung_up: false,
@@ -110,9 +115,16 @@ impl Call {
 
     /// Forgets the peer's stream, because the peer restarted and begins a new one.
     pub(crate) fn restart_receiver(&mut self) {
+        self.count_on_from(&self.status());
         self.receiver = receiver(&self.terms.plan, self.medium, self.is_caller);
         self.signalling = Signalling::new(self.terms.plan.settings());
-        self.sent = 0;
+    }
+
+    /// Carries on with the counts of the call as it was before the peer restarted.
+    pub(crate) fn count_on_from(&mut self, earlier: &CallStatus) {
+        (self.heard_earlier, self.lost_by_peer_earlier) = (earlier.heard, earlier.lost_by_peer);
+        (self.sent, self.rekeys, self.outages) = (earlier.sent, earlier.rekeys, earlier.outages);
+        self.schedule.moves = earlier.moves;
     }
 
     /// Carries on where the peer was found again.
@@ -265,8 +277,11 @@ impl Call {
             settings,
             channel: self.channel(),
             sent: self.sent,
-            lost_by_peer: self.signalling.lost_by_peer.min(self.sent),
-            heard: self.receiver.counters(),
+            lost_by_peer: self
+                .lost_by_peer_earlier
+                .saturating_add(self.signalling.lost_by_peer)
+                .min(self.sent),
+            heard: self.heard_earlier + self.receiver.counters(),
             signal_dbm: self.signal_dbm,
             peer_signal_dbm: self.signalling.peer_signal_dbm,
             round_trip: self.signalling.round_trip,

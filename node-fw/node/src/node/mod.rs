@@ -199,7 +199,9 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
     fn connect(&mut self, terms: Terms, channel: Channel) {
         let is_caller = self.session.is_caller();
         self.network.reset(terms.plan.settings().profile);
-        self.call = Some(Call::new(&self.config, terms, is_caller, channel, self.now));
+        let earlier = self.call.as_ref().map(Call::status).filter(|call| !call.settings.probe);
+        let call = self.call.insert(Call::new(&self.config, terms, is_caller, channel, self.now));
+        earlier.iter().for_each(|earlier| call.count_on_from(earlier));
         (self.dial, self.search, self.bell) = (None, None, None);
         self.emit(Event::Connected { peer: terms.peer.index, plan: terms.plan, is_caller });
     }

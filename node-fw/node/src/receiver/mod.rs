@@ -1,5 +1,6 @@
 //! One direction of a call, from opened packets to frames for the speaker.
 
+mod counters;
 mod jitter;
 mod tally;
 
@@ -10,6 +11,7 @@ use gaussip_mac::{PeerClock, TICK};
 use gaussip_proto::{Arrival, LossReport, MAX_PAYLOAD_BYTES, Outcome, Playout, Position};
 use gaussip_rbf::{MAX_FRAME_SAMPLES, Network};
 
+pub use self::counters::ReceiverCounters;
 use self::jitter::JitterClock;
 use self::tally::Tally;
 use crate::Plan;
@@ -57,25 +59,6 @@ pub struct Played {
     /// The samples that a recording keeps: all, but for the codec's lag at the start of the
     /// stream and what lies past its end.
     pub audio: Range<usize>,
-}
-
-/// What a [`Receiver`] has seen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ReceiverCounters {
-    /// Ticks whose first packet came.
-    pub packets: u32,
-    /// Ticks whose first packet did not.
-    pub lost: u32,
-    /// Frames played from their own packet.
-    pub received: u32,
-    /// Frames played from copies in later packets.
-    pub recovered: u32,
-    /// Frames that were made up.
-    pub concealed: u32,
-    /// Frames added to wait for late packets.
-    pub stalled: u32,
-    /// Frames left out to shed delay.
-    pub skipped: u32,
 }
 
 /// Orders packets, follows the peer's clock, and plays each frame when it is due.

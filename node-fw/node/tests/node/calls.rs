@@ -142,6 +142,22 @@ fn both_ends_count_the_losses_of_a_long_outage_alike() {
 }
 
 #[test]
+fn a_calls_counts_go_on_when_its_peer_restarts() {
+    for (restarting, staying) in [(CALLER, LISTENER), (LISTENER, CALLER)] {
+        let mut pair = Pair::new(1, [config(false); 2]);
+        pair.dial(Settings::default());
+        pair.run_for(ms(5_000));
+        pair.restart(restarting);
+        pair.dial(Settings::default());
+        pair.run_for(ms(4_000));
+
+        let [fresh, whole] = [restarting, staying].map(|side| pair.sides[side].call());
+        assert!(fresh.sent > 200 && whole.sent > 880);
+        assert!(whole.heard.received > fresh.sent + 480, "{whole:?}");
+    }
+}
+
+#[test]
 fn one_way_calls_leave_the_listeners_microphone_closed() {
     let classic = Profile::Classic(ClassicShape::PUBLISHED);
     for (profile, one_way) in [(Profile::Speech, true), (classic, false)] {

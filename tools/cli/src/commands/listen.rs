@@ -1,8 +1,6 @@
 //! `gaussip listen`.
 
-use std::path::Path;
-use std::time::SystemTime;
-use std::{fs, mem};
+use std::mem;
 
 use anyhow::{Result, ensure};
 use gaussip::args::{Home, WrongCall};
@@ -48,14 +46,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let expected = args.options.chosen_settings()?;
-    let home = args.home.path()?;
-    let store = KeyStore::new(&home);
+    let store = KeyStore::new(args.home.path()?);
     let peers = paired_peers(&store)?;
     let link = args.via.listen(&args.address.clone().unwrap_or_default())?;
     let place = link.place();
 
     let auto_answer = args.auto_answer || !args.options.ends.input().is_device();
-    let contacts = Contacts::new(store, &peers);
+    let contacts = Contacts::new(store.clone(), &peers);
     let mut phone =
         args.options.phone(link, contacts, |config| Config { auto_answer, ..config })?;
     ensure!(
@@ -63,16 +60,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
         WrongCall("no terminal to ask at before the microphone opens; pass --auto-answer".into())
     );
     phone.say(format_args!("Listening on {place}"));
-    let served = serve(&args, &mut phone, &home, expected);
+    let served = serve(&args, &mut phone, &store, expected);
     phone.finish().and(served)
 }
 
-fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Option<Settings>) -> Result<()> {
+fn serve(
+    args: &Args,
+    phone: &mut Phone,
+    store: &KeyStore,
+    expected: Option<Settings>,
+) -> Result<()> {
     let mut loaded = None;
     let mut is_probe = false;
     while phone.is_in_call() || !phone.is_quitting() {
         // The store is read when it changes, and again as each call begins and ends.
-        let version = Some(changed_at(home));
+        let version = Some(store.changed_at());
         if mem::replace(&mut loaded, version) != version {
             match phone.is_in_call() {
                 true => phone.hang_up_if_forgotten(),
@@ -113,9 +115,4 @@ fn serve(args: &Args, phone: &mut Phone, home: &Path, expected: Option<Settings>
         }
     }
     Ok(())
-}
-
-/// The key store is replaced by renaming, which touches its folder.
-fn changed_at(home: &Path) -> Option<SystemTime> {
-    fs::metadata(home).and_then(|folder| folder.modified()).ok()
 }

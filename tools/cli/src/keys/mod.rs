@@ -8,6 +8,7 @@ mod format;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use gaussip_crypto::{Fingerprint, Pairing, Rng};
@@ -86,6 +87,11 @@ impl KeyStore {
         #[cfg(unix)]
         self.warn_if_exposed();
         self.read()
+    }
+
+    /// When the store was last replaced, wherever a link to it leads.
+    pub fn changed_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.home.join(STORE_FILE)).and_then(|store| store.modified()).ok()
     }
 
     /// Whether the store still holds a pairing.

@@ -243,8 +243,13 @@ fn the_old_pairing_carries_calls_until_the_new_one_has() {
 }
 
 #[test]
-fn forgetting_a_peer_ends_its_call() {
+fn forgetting_a_peer_ends_its_call_even_if_the_store_is_behind_a_link() {
     let scratch = paired();
+    #[cfg(unix)]
+    {
+        std::fs::rename(scratch.path("bob/peers.keys"), scratch.path("safe.keys")).unwrap();
+        std::os::unix::fs::symlink("../safe.keys", scratch.path("bob/peers.keys")).unwrap();
+    }
     let (bob, at) = Running::listen(&scratch, "-i none -o none");
     let mut alice = Running::call(&scratch, at, "-i none -o none");
     bob.wait_for("Connected");

@@ -18,6 +18,8 @@ pub struct Tap {
     capture: Option<Capture>,
     keys: Option<KeyLogWriter<Output>>,
     targets: Vec<Target>,
+    has_frames: bool,
+    has_keys: bool,
 }
 
 struct Capture {
@@ -56,7 +58,10 @@ impl Tap {
             (Event::Connected { plan, .. }, Some(capture), _) => {
                 capture.writer.record_settings(plan.settings(), capture.medium.pacing());
             }
-            (Event::KeyLog(entry), _, Some(keys)) => keys.write(entry)?,
+            (Event::KeyLog(entry), _, Some(keys)) => {
+                self.has_keys = true;
+                keys.write(entry)?;
+            }
             _ => {}
         }
         Ok(())
@@ -72,6 +77,7 @@ impl Tap {
             }
             TrafficKind::Energy(_) => return Ok(()),
         };
+        self.has_frames = true;
         let sighting = Sighting {
             end: traffic.end,
             direction: Some(direction),
@@ -88,14 +94,18 @@ impl Tap {
         self.targets.iter().try_for_each(Target::publish)
     }
 
-    /// Completes the files.
+    /// Completes the files. One that would be empty is not written, and so replaces nothing.
     pub fn finish(self) -> Result<()> {
-        if let Some(capture) = self.capture {
+        if let Some(capture) = self.capture.filter(|_| self.has_frames) {
             capture.writer.finish()?.commit()?;
         }
-        if let Some(keys) = self.keys {
-            keys.finish().commit()?;
-            note!("Whoever has the key log and a capture can hear this call.");
+        match self.keys {
+            Some(keys) if self.has_keys => {
+                keys.finish().commit()?;
+                note!("Whoever has the key log and a capture can hear this call.");
+            }
+            Some(_) => note!("No keys were made, so no key log was written."),
+            None => {}
         }
         Ok(())
     }

@@ -198,6 +198,23 @@ fn a_call_that_gets_no_answer_names_the_likely_causes() {
     assert!(!scratch.path("out.wav").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_call_that_never_happens_replaces_no_key_log_and_no_capture_with_an_empty_one() {
+    let (scratch, nobody) = (paired(), socket());
+    for name in ["old.keys", "old.pcapng"] {
+        std::fs::write(scratch.path(name), "earlier").unwrap();
+    }
+    let options = "-i none -o none --keylog old.keys --force";
+    let mut alice =
+        Running::call(&scratch, nobody.local_addr().unwrap(), &format!("{options} --timeout 1"));
+    alice.exits_with(1);
+    let (mut bob, _) = Running::listen(&scratch, &format!("{options} --capture old.pcapng"));
+    crate::support::press_ctrl_c(&bob.child);
+    bob.exits_with(0);
+    assert_eq!([scratch.read("old.keys"), scratch.read("old.pcapng")], [b"earlier"; 2]);
+}
+
 #[test]
 fn secrecy_is_never_negotiated() {
     let scratch = paired();

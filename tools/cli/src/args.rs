@@ -1,6 +1,6 @@
 //! Groups of arguments that several commands take, each to be `#[command(flatten)]`ed.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use gaussip_rbf::{ClassicShape, Profile};
 use serde::Serialize;
 
 use crate::audio::Aim;
-use crate::output::{Output, Target};
+use crate::output::{Output, Results, Target};
 
 /// The highest bit rate whose packets fit a radio frame.
 const MAX_LINK_KBIT_S: u8 = 72;
@@ -52,9 +52,9 @@ pub struct Codec {
     #[arg(long, value_enum, default_value_t = ProfileName::Speech)]
     profile: ProfileName,
 
-    /// Audio bits a second, in kbit/s: 16 to 72, or up to 76 in a file
-    #[arg(long, value_name = "KBIT_S", allow_negative_numbers = true, default_value_t = 64, value_parser = within(16..=76u8, "kbit/s"))]
-    bitrate: u8,
+    /// Audio bits a second, in kbit/s: 16 to 72, or up to 76 in a file [default: 64]
+    #[arg(long, value_name = "KBIT_S", value_parser = within(16..=76u8, "kbit/s"))]
+    bitrate: Option<u8>,
 
     #[command(flatten)]
     classic: Classic,
@@ -77,6 +77,10 @@ impl Codec {
             self.profile == ProfileName::Classic || self.classic == Classic::default(),
             WrongCall("the classic network's settings need --profile classic".into())
         );
+        ensure!(
+            self.profile != ProfileName::Classic || self.bitrate.is_none(),
+            WrongCall("the bit rate of classic follows from --spacing; leave out --bitrate".into())
+        );
         Ok(match self.profile {
             ProfileName::Speech => Profile::Speech,
             ProfileName::Music => Profile::Music,
@@ -86,12 +90,12 @@ impl Codec {
 
     /// The bit rate of a file.
     pub fn file_kbit_s(&self) -> u8 {
-        self.bitrate
+        self.bitrate.unwrap_or(Settings::default().kbit_s)
     }
 
     /// The bit rate of a call, real or simulated.
-    pub fn link_kbit_s(&self) -> Result<u8> {
-        let kbit_s = self.bitrate;
+    fn link_kbit_s(&self) -> Result<u8> {
+        let kbit_s = self.file_kbit_s();
         let remedy = format!("choose a --bitrate from 16 to {MAX_LINK_KBIT_S} kbit/s");
         ensure!(
             kbit_s <= MAX_LINK_KBIT_S,
@@ -164,7 +168,7 @@ impl Training {
 pub struct Link {
     /// Milliseconds from microphone to speaker, 22 to 200; each 10 more make room for one more copy
     /// [default: 42, or 57 with --talker]
-    #[arg(long, value_name = "MS", allow_negative_numbers = true, value_parser = within(22..=200u8, "ms"))]
+    #[arg(long, value_name = "MS", value_parser = within(22..=200u8, "ms"))]
     delay: Option<u8>,
 
     /// Only the caller sends audio, and it uses the spare air to repeat its packets
@@ -218,7 +222,7 @@ const ARRAY: &str = "A microphone array";
 pub struct Talker {
     /// Send one voice out of four-channel input: the talker within 25 degrees of BEARING, which
     /// runs anticlockwise from +x, or whoever is loudest
-    #[arg(long, value_name = "BEARING|loudest", allow_negative_numbers = true, help_heading = ARRAY)]
+    #[arg(long, value_name = "BEARING|loudest", help_heading = ARRAY)]
     talker: Option<Choice>,
 
     #[command(flatten)]
@@ -250,7 +254,7 @@ impl Talker {
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct Array {
     /// From the centre to each microphone, 2 to 25 mm [default: 5]
-    #[arg(long, value_name = "MM", allow_negative_numbers = true, help_heading = ARRAY)]
+    #[arg(long, value_name = "MM", help_heading = ARRAY)]
     radius: Option<f32>,
 
     /// The microphone on each channel [default: +x,-x,+y,-y]
@@ -308,15 +312,10 @@ pub struct Json {
 }
 
 impl Json {
-    /// Prints `result` on standard output: as JSON if that was asked for, else as it displays.
+    /// Prints `result`: as JSON if that was asked for, else as it displays.
     pub fn print(self, result: &(impl Serialize + std::fmt::Display)) -> Result<()> {
-        writeln!(stdout(), "{}", self.render(result)?).context("cannot write to standard output")
-    }
-
-    /// What [`print`](Self::print) would print, without its last line ending.
-    pub fn render(self, result: &(impl Serialize + std::fmt::Display)) -> Result<String> {
         let text = if self.json { serde_json::to_string(result)? } else { result.to_string() };
-        Ok(text.trim_end().into())
+        Ok(writeln!(Results, "{}", text.trim_end())?)
     }
 }
 

@@ -9,8 +9,8 @@ mod phone;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::Parser;
 use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use gaussip::args::WrongCall;
 use gaussip::{interrupt, note, terminal};
 
@@ -32,7 +32,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let arguments = with_negative_numbers(Cli::command()).try_get_matches();
+    let cli = match arguments.and_then(|arguments| Cli::from_arg_matches(&arguments)) {
         Ok(cli) => cli,
         Err(help) if is_help(&help) => help.exit(),
         Err(error) => return fail(&one_line(&error), WRONG_CALL),
@@ -44,6 +45,15 @@ fn main() -> ExitCode {
         Err(error) if error.is::<WrongCall>() => fail(&format!("{error:#}"), WRONG_CALL),
         Err(error) => fail(&format!("{error:#}"), FAILURE),
     }
+}
+
+/// Lets every option's own parser see a negative number, so that its complaint names the range.
+fn with_negative_numbers(command: clap::Command) -> clap::Command {
+    let allow = |arg: clap::Arg| {
+        let takes_values = arg.get_action().takes_values();
+        arg.allow_negative_numbers(takes_values)
+    };
+    command.mut_args(allow).mut_subcommands(with_negative_numbers)
 }
 
 fn fail(message: &str, code: u8) -> ExitCode {
@@ -75,6 +85,7 @@ fn one_line(error: &clap::Error) -> String {
 mod tests {
     #[test]
     fn arguments_of_every_command_are_consistent() {
-        <super::Cli as clap::CommandFactory>::command().debug_assert();
+        super::with_negative_numbers(<super::Cli as clap::CommandFactory>::command())
+            .debug_assert();
     }
 }

@@ -4,8 +4,9 @@
 //! leaves what was there before. Pipes and devices are written directly.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Seek, SeekFrom, Write, stdout};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Seek, SeekFrom, Write, stderr, stdout};
 use std::path::{self, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
@@ -19,6 +20,9 @@ const BUFFER_BYTES: usize = 64 * 1024;
 
 /// Outputs that are open, so that Ctrl-C can remove them and no two get the same path.
 static OPEN: Mutex<Vec<Claim>> = Mutex::new(Vec::new());
+
+/// Whether an output has taken standard output.
+static IS_STDOUT_TAKEN: AtomicBool = AtomicBool::new(false);
 
 struct Claim {
     path: PathBuf,
@@ -37,6 +41,28 @@ pub(crate) fn abandon_all_and_exit(code: i32) -> ! {
     std::process::exit(code)
 }
 
+/// Where a command's results go: standard output, or standard error once an output has taken that.
+pub struct Results;
+
+impl Results {
+    fn with<T>(action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        if IS_STDOUT_TAKEN.load(Relaxed) {
+            return action(&mut stderr());
+        }
+        action(&mut stdout()).map_err(|error| explain(Path::new("-"), error))
+    }
+}
+
+impl Write for Results {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Self::with(|stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Self::with(|stream| stream.flush())
+    }
+}
+
 /// A path that has been found fit to write to. It comes from [`Force`](crate::args::Force).
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -52,6 +78,7 @@ pub struct Target {
 
 impl Target {
     pub(crate) fn new(name: &Path, replace: bool, inputs: &[&Path]) -> Result<Self> {
+        let name = if name == "/dev/stdout" || name == "/dev/fd/1" { Path::new("-") } else { name };
         let mut target =
             Self { name: name.into(), path: name.into(), is_stream: true, replace, mode: 0o666 };
         if is_standard_stream(name) {
@@ -62,7 +89,8 @@ impl Target {
             return Ok(target);
         }
         let shown = name.display();
-        ensure!(!name.is_dir(), "{shown} is a folder; name a file in it");
+        let is_folder = name.is_dir() || name.to_string_lossy().ends_with(path::is_separator);
+        ensure!(!is_folder, "{shown} is a folder; name a file in it");
         if name.exists() && !name.is_file() {
             return Ok(target);
         }
@@ -116,6 +144,7 @@ impl Target {
 
     fn open_stream(&self) -> io::Result<File> {
         if is_standard_stream(&self.name) {
+            IS_STDOUT_TAKEN.store(true, Relaxed);
             return duplicate(stdout());
         }
         File::options().write(true).open(&self.path)
@@ -132,20 +161,29 @@ impl Target {
         Ok(builder.make_in(folder, |path| options.open(path))?.into_parts())
     }
 
-    /// Names the output and a remedy, and keeps the error's kind.
     fn explain(&self, error: io::Error) -> io::Error {
-        let remedy = match error.kind() {
-            ErrorKind::NotFound => "create its folder first",
-            ErrorKind::AlreadyExists => "pass --force to replace it",
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "make room, or write elsewhere",
-            _ => "write elsewhere",
-        };
-        let name = match is_standard_stream(&self.name) {
-            true => "to standard output".into(),
-            false => self.name.display().to_string(),
-        };
-        io::Error::new(error.kind(), format!("cannot write {name}: {error}; {remedy}"))
+        explain(&self.name, error)
     }
+}
+
+/// Names the output and a remedy. The error keeps its kind, but a closed pipe is a failure like any
+/// other if it costs an unfinished file.
+fn explain(name: &Path, error: io::Error) -> io::Error {
+    let name = match is_standard_stream(name) {
+        true => "to standard output".into(),
+        false => name.display().to_string(),
+    };
+    let remedy = match error.kind() {
+        ErrorKind::NotFound => "create its folder first",
+        ErrorKind::AlreadyExists => "pass --force to replace it",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "make room, or write elsewhere",
+        ErrorKind::BrokenPipe if open_outputs().iter().any(|claim| claim.draft.is_some()) => {
+            let remedy = "so no file was written; read the pipe to its end";
+            return io::Error::other(format!("cannot write {name}: {error}, {remedy}"));
+        }
+        _ => "write elsewhere",
+    };
+    io::Error::new(error.kind(), format!("cannot write {name}: {error}; {remedy}"))
 }
 
 fn is_same_file(input: &Path, output: &Path) -> bool {

@@ -1,10 +1,11 @@
 //! What the user sees on standard error.
 //!
-//! Results go to standard output with `writeln!(stdout(), ..)?`, so that a closed pipe or a full
-//! disk is an error like any other. Everything else goes through [`note!`](crate::note).
+//! Results are written to [`Results`](crate::output::Results), so that a closed pipe or a full disk
+//! is an error like any other. Everything else goes through [`note!`](crate::note).
 
 use std::io::{Write, stderr};
 
+pub use gaussip_inspect::text::printable;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Like `eprintln!`, but carries on if nobody reads standard error.
@@ -33,13 +34,6 @@ pub fn progress(label: &'static str, total: Option<u64>) -> ProgressBar {
 /// Rings the terminal's bell.
 pub fn bell() {
     let _ = stderr().write_all(b"\x07");
-}
-
-/// `text` with its control characters escaped, so that it cannot command a terminal.
-pub fn printable(text: &str) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
-    text.chars().map(escape).collect()
 }
 
 /// A [`progress`] bar for work on frames. A frame takes microseconds, too few to spend on the

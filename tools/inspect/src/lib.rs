@@ -32,7 +32,7 @@ pub mod page;
 mod replay;
 mod report;
 mod summary;
-mod text;
+pub mod text;
 
 use std::fs::File;
 use std::io::{self, Read, Write};

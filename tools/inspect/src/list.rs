@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::capture::{Direction, Fcs};
 use crate::packet::{ControlText, Kind, Packet, Status};
-use crate::text::{as_optional_text, printable};
+use crate::text::{as_optional_text, excerpt};
 
 /// Which packets to list. The default passes all.
 #[derive(Clone, Debug, Default)]
@@ -105,7 +105,7 @@ impl Row {
             reordered: packet.arrival.reordered,
             delay_ms: packet.arrival.delay.map(|delay| delay.as_secs_f64() * 1e3),
             info: info(packet),
-            comments: record.comments.iter().copied().map(printable).collect(),
+            comments: record.comments.iter().copied().map(excerpt).collect(),
         }
     }
 }

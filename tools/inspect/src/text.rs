@@ -10,20 +10,25 @@ const MAX_TEXT_CHARS: usize = 300;
 const MAX_ITEMS: usize = 8;
 
 /// `text` on one line, with escapes for whatever could steer a terminal or reorder a line.
-pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::new();
-    for (index, character) in text.chars().enumerate() {
-        match character {
-            _ if index == MAX_TEXT_CHARS => return shown + "…",
-            '"' | '\'' | '\\' => shown.push(character),
-            _ => shown.extend(character.escape_debug()),
-        }
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let escape = |c: char| match c.is_control() || reorders(c) {
+        true => c.escape_debug().collect(),
+        false => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// The [`printable`] start of a name or comment, which can have any length.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(MAX_TEXT_CHARS) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
     }
-    shown
 }
 
 /// `part` as a percentage of `whole`, or 0 if there is no whole.
-pub(crate) fn percent(part: u64, whole: u64) -> f64 {
+pub fn percent(part: u64, whole: u64) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
@@ -58,7 +63,7 @@ pub(crate) fn abridged(mut items: impl Iterator<Item = String>, separator: &str)
 }
 
 /// Serialises a value as it displays.
-pub(crate) fn as_text<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
+pub fn as_text<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
     to.collect_str(value)
 }
 

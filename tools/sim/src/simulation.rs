@@ -149,6 +149,8 @@ pub struct Simulation {
     /// Audio packets towards the listener: sent, and lost.
     packets: Rc<Cell<(u64, u64)>>,
     connected_at: Option<Duration>,
+    /// The air time that it took to connect.
+    dialling_air: Duration,
     /// Samples given to the caller, and samples that have reached the listener's recording.
     spoken: u64,
     recorded: u64,
@@ -185,7 +187,16 @@ impl Simulation {
         let hook = loss_hook(&world.pairs[0], scenario.losses, Rc::clone(&packets));
         world.air.add_hook(hook);
         let Scenario { plan, interference, .. } = scenario;
-        Self { world, plan, interference, packets, connected_at: None, spoken: 0, recorded: 0 }
+        Self {
+            world,
+            plan,
+            interference,
+            packets,
+            connected_at: None,
+            dialling_air: Duration::ZERO,
+            spoken: 0,
+            recorded: 0,
+        }
     }
 
     /// Gives the caller's microphone more audio, and runs until it has nearly all been sent.
@@ -230,6 +241,7 @@ impl Simulation {
             self.run_for(Duration::from_millis(1));
             if let Some(call) = self.caller().node.status().call {
                 self.connected_at = Some(self.world.air.now());
+                self.dialling_air = self.air_time();
                 self.start_interference(call.channel);
             }
         }
@@ -256,6 +268,10 @@ impl Simulation {
         self.world.air.add_wifi(Wifi { first_channel, share, start: self.world.air.now() + after });
     }
 
+    fn air_time(&self) -> Duration {
+        self.world.pairs[0].iter().map(|board| self.world.air.usage(board.chip).air_time).sum()
+    }
+
     fn report(&self) -> Option<Report> {
         let [caller, listener] = &self.world.pairs[0];
         let call = caller.node.status().call?;
@@ -264,8 +280,7 @@ impl Simulation {
         let frames =
             (self.spoken + profile.lag_samples() as u64).div_ceil(profile.frame_samples() as u64);
         let (packets, lost) = self.packets.get();
-        let air: Duration =
-            [caller, listener].iter().map(|board| self.world.air.usage(board.chip).air_time).sum();
+        let air = self.air_time() - self.dialling_air;
         let second_call = self.world.pairs.get(1).and_then(|[caller, _]| caller.node.status().call);
         Some(Report {
             packets,

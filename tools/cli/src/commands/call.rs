@@ -34,6 +34,6 @@ pub(crate) fn run(Args { destination, duration, options }: Args) -> Result<()> {
     let Route { link, contacts, dialler } = destination.find()?;
     let mut phone = options.phone(link, contacts, |config| dialler.configure(config))?;
     let summary = dialler.call(&mut phone, plan, duration.map(Duration::from_secs_f64), |_| Ok(()));
-    let printed = summary.and_then(|summary| options.print(&summary).and(summary.check()));
+    let printed = summary.and_then(|summary| options.json.print(&summary).and(summary.check()));
     phone.finish().and(printed)
 }

@@ -1,10 +1,11 @@
 //! `gaussip completions`.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use gaussip::output::Results;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -20,5 +21,5 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // The generator panics when a write fails, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "gaussip", &mut script);
-    stdout().write_all(&script).context("cannot write to standard output")
+    Ok(Results.write_all(&script)?)
 }

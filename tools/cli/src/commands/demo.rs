@@ -1,11 +1,12 @@
 //! `gaussip demo`.
 
 use std::fs;
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use gaussip::args::Force;
+use gaussip::output::Results;
 use gaussip_node::Settings;
 use gaussip_sim::air::Loss;
 use gaussip_sim::{Losses, Scenario};
@@ -57,11 +58,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     gaussip_inspect::write_report(&capture, &keylog, &mut page)?;
     page.commit()?;
 
-    let mut out = stdout();
-    writeln!(out, "Two simulated boards paired and held a call.\n\n{summary}\n")?;
-    writeln!(out, "What was said    {}", spoken.display())?;
-    writeln!(out, "What was heard   {}", heard.display())?;
-    writeln!(out, "The air          {} (keys in {})", capture.display(), keylog.display())?;
-    writeln!(out, "Its report       {}", page_path.display())?;
+    writeln!(Results, "Two simulated boards paired and held a call.\n\n{summary}\n")?;
+    writeln!(Results, "What was said    {}", spoken.display())?;
+    writeln!(Results, "What was heard   {}", heard.display())?;
+    writeln!(Results, "The air          {} (keys in {})", capture.display(), keylog.display())?;
+    writeln!(Results, "Its report       {}", page_path.display())?;
     Ok(())
 }

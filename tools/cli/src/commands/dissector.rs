@@ -1,12 +1,13 @@
 //! `gaussip dissector`.
 
 use std::fs;
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use directories::BaseDirs;
 use gaussip::args::Force;
+use gaussip::output::Results;
 use gaussip_inspect::DISSECTOR;
 
 /// Print or install the Wireshark dissector
@@ -31,7 +32,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     if !args.install {
-        return Ok(stdout().write_all(DISSECTOR.as_bytes())?);
+        return Ok(Results.write_all(DISSECTOR.as_bytes())?);
     }
     let folder = args.folder.or_else(plugin_folder);
     let folder = folder.context("this user has no home folder; pass --folder DIR")?;
@@ -43,7 +44,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         output.write_all(DISSECTOR.as_bytes())?;
         output.commit()?;
     }
-    Ok(writeln!(stdout(), "Installed {}. Wireshark loads it when it starts.", path.display())?)
+    Ok(writeln!(Results, "Installed {}. Wireshark loads it when it starts.", path.display())?)
 }
 
 fn plugin_folder() -> Option<PathBuf> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use gaussip::args::{Force, Json, WrongCall, within};
 use gaussip::audio::WavOutput;
-use gaussip::output::Output;
+use gaussip::output::{Output, Results};
 use gaussip::{input, note, terminal};
 use gaussip_inspect::capture::{Ending, ReadError};
 use gaussip_inspect::detail::Finder;
@@ -144,10 +144,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
     match (list, detail) {
         (Some(list), _) => list.finish(&summary),
         (_, Some(detail)) => args.json.print(&detail),
-        _ if args.pipes_a_file() => {
-            note!("{summary}");
-            Ok(())
-        }
         _ => args.json.print(&summary),
     }
 }
@@ -166,17 +162,8 @@ impl Args {
         terminal::progress("Inspecting", file.map(|file| file.len()))
     }
 
-    fn pipes_a_file(&self) -> bool {
-        let paths = [&self.audio, &self.html, &self.loss_trace];
-        paths.into_iter().flatten().any(|path| input::is_standard_stream(path))
-    }
-
     fn check(&self) -> Result<()> {
         let wrong = |text: &str| WrongCall(text.into());
-        ensure!(
-            !self.pipes_a_file() || !(self.shows_packets() || self.json.json),
-            wrong("standard output cannot take both a file and the results; name a file")
-        );
         let inputs = [Some(&self.capture), self.keylog.as_ref()];
         ensure!(
             !inputs.iter().all(|path| path.is_some_and(|path| input::is_standard_stream(path))),
@@ -259,7 +246,7 @@ impl Files {
 struct List {
     filter: Filter,
     json: bool,
-    output: BufWriter<std::io::Stdout>,
+    output: BufWriter<Results>,
     is_empty: bool,
 }
 
@@ -269,8 +256,8 @@ impl List {
         let filter = Filter { node, kinds: listing.kinds.clone(), from, to, problems };
         // Someone who watches a live capture sees each packet as it comes.
         let output = match stdout().is_terminal() {
-            true => BufWriter::with_capacity(0, stdout()),
-            false => BufWriter::new(stdout()),
+            true => BufWriter::with_capacity(0, Results),
+            false => BufWriter::new(Results),
         };
         Self { filter, json: json.json, output, is_empty: true }
     }

@@ -105,7 +105,7 @@ fn serve(
                     let Some(summary) = phone.conclude(why, None).filter(|_| !is_probe) else {
                         continue;
                     };
-                    args.options.print(&summary)?;
+                    args.options.json.print(&summary)?;
                     if args.once {
                         return summary.check();
                     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use gaussip::args::{Home, WrongCall};
 use gaussip::keys::{self, KeyStore, Naming, Peer};
 use gaussip::link::{Address, Link, Runner, Udp, Via};
+use gaussip::output::Results;
 use gaussip::terminal::printable;
 use gaussip::{clock, note};
 use gaussip_crypto::{Code, CodeError, Job, Pairing, PairingError};
@@ -98,7 +99,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 /// Prints the code, and introduces the command that follows, or the `choice` of commands.
 fn show_code(code: &Code, choice: &str) -> Result<()> {
-    writeln!(stdout(), "{code}").context("cannot write to standard output")?;
+    writeln!(Results, "{code}")?;
     note!("Within two minutes, on the other machine, run{choice}:");
     Ok(())
 }

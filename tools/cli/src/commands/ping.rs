@@ -1,17 +1,19 @@
 //! `gaussip ping`.
 
 use std::fmt;
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Result;
 use gaussip::args::{Json, secrecy, within};
+use gaussip::output::Results;
 use gaussip::tap::Tap;
 use gaussip::terminal::printable;
+use gaussip_inspect::text::percent;
 use gaussip_node::{Config, Settings};
 use serde::Serialize;
 
-use crate::phone::{Destination, Figures, Phone, Route, Sound, percent};
+use crate::phone::{Destination, Figures, Phone, Route, Sound};
 
 /// Measure the loss each way and the round trip to a listening peer, without ringing it
 #[derive(clap::Args)]
@@ -56,7 +58,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     let each_second = |figures: Figures| {
         if !args.json.json {
-            writeln!(stdout(), "{}", Measurement::from(figures))?;
+            writeln!(Results, "{}", Measurement::from(figures))?;
         }
         Ok(())
     };
@@ -82,7 +84,7 @@ impl fmt::Display for Measurement {
             ("out", self.lost_by_peer, self.sent, self.peer_signal_dbm),
             ("back", self.lost, self.packets, self.signal_dbm),
         ] {
-            write!(f, " {way} {:.1} % lost of {packets}", percent(lost, packets))?;
+            write!(f, " {way} {:.1} % lost of {packets}", percent(lost.into(), packets.into()))?;
             signal_dbm.iter().try_for_each(|dbm| write!(f, " at {dbm} dBm"))?;
             write!(f, ",")?;
         }

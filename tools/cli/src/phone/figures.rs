@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use gaussip::sound::Report;
 use gaussip::terminal::printable;
+use gaussip_inspect::text::{as_text, percent};
 use gaussip_node::{CallStatus, DropCounters, End};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 /// Packets count one a tick; `recovered` and `concealed` count frames.
 #[derive(Clone, Debug, Serialize)]
@@ -106,7 +107,7 @@ impl Figures {
     }
 
     fn losses(&self) -> String {
-        let loss = percent(self.lost, self.packets);
+        let loss = percent(self.lost.into(), self.packets.into());
         format!("loss {loss:.1} %, recovered {}, concealed {}", self.recovered, self.concealed)
     }
 
@@ -118,10 +119,6 @@ impl Figures {
 
 pub(super) fn secrecy(sealed: bool) -> &'static str {
     if sealed { "sealed" } else { "NOT ENCRYPTED" }
-}
-
-pub(crate) fn percent(part: u32, whole: u32) -> f64 {
-    100.0 * f64::from(part) / f64::from(whole.max(1))
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -145,16 +142,12 @@ impl Summary {
     }
 }
 
-fn as_text<S: Serializer>(end: &End, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(end)
-}
-
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { figures, ended, recording } = self;
         writeln!(f, "Call with {}: {ended}", figures.heading())?;
         writeln!(f, "  Heard {} packets: {}", figures.packets, figures.losses())?;
-        let loss = percent(figures.lost_by_peer, figures.sent);
+        let loss = percent(figures.lost_by_peer.into(), figures.sent.into());
         writeln!(f, "  Sent {} packets: loss {loss:.1} %", figures.sent)?;
         writeln!(f, "  Delay {}", figures.timing())?;
         let incidents = [

@@ -26,7 +26,7 @@ use gaussip_rbf::{FastNetwork, Profile};
 
 pub(crate) use self::contacts::{Contacts, paired_peers};
 pub(crate) use self::dial::{Destination, Route};
-pub(crate) use self::figures::{Figures, Summary, percent};
+pub(crate) use self::figures::{Figures, Summary};
 pub(crate) use self::options::CallOptions;
 use self::screen::Screen;
 pub(crate) use self::sound::Sound;

@@ -2,14 +2,12 @@
 
 use anyhow::Result;
 use gaussip::args::{self, Codec, Force, Json};
-use gaussip::input::is_standard_stream;
 use gaussip::link::Link;
-use gaussip::note;
 use gaussip::tap::Tap;
 use gaussip_node::{Config, Plan, Settings};
 
 use super::ends::Ends;
-use super::{Contacts, Phone, Sound, Summary};
+use super::{Contacts, Phone, Sound};
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct CallOptions {
@@ -23,7 +21,7 @@ pub(crate) struct CallOptions {
     force: Force,
 
     #[command(flatten)]
-    json: Json,
+    pub(crate) json: Json,
 
     #[command(flatten)]
     codec: Codec,
@@ -60,16 +58,5 @@ impl CallOptions {
             Sound::check(&self.ends, self.link.talker.aim()?, self.force)?,
             tap,
         )
-    }
-
-    /// Prints on standard output, unless sound or a capture has that.
-    pub(crate) fn print(&self, summary: &Summary) -> Result<()> {
-        let output = self.ends.output();
-        let outputs = [output.path(), self.link.capture.as_deref(), self.link.keylog.as_deref()];
-        if !outputs.into_iter().flatten().any(is_standard_stream) {
-            return self.json.print(summary);
-        }
-        note!("{}", self.json.render(summary)?);
-        Ok(())
     }
 }

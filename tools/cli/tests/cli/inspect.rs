@@ -142,7 +142,7 @@ fn bad_input_is_named_and_leaves_no_file() {
     scratch.fails(&format!("{INSPECT} --stream 3 --audio heard.wav"), 1, "from 1 to 2");
     scratch.fails(&format!("{INSPECT} --packet 9999"), 1, "--list");
     scratch.fails(&format!("{INSPECT} --delay 5"), 2, "22 to 200");
-    scratch.fails(&format!("{INSPECT} --html - --json"), 2, "standard output");
+    scratch.fails(&format!("{INSPECT} --html - --audio -"), 2, "two outputs");
     assert!(!scratch.path("heard.wav").exists() && !scratch.path("page.html").exists());
 }
 

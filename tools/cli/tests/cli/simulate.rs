@@ -103,6 +103,7 @@ fn the_room_can_hold_wifi_distance_and_a_second_pair() {
             && crowded["second_pair_channel"] != crowded["channel"]
     );
     assert!((75.0..85.0).contains(&crowded["air_time_percent"].as_f64().unwrap()));
+    assert!(simulate(&scratch, "--loss 90")["air_time_percent"].as_f64().unwrap() < 100.0);
     scratch.fails("simulate in.wav -o far.wav --distance 1000", 1, "did not connect");
 }
 
@@ -121,7 +122,9 @@ fn bad_input_is_named_and_leaves_no_file() {
         ("--loss-trace trace.txt", 1, "line 2"),
         ("--capture in.wav --force", 1, "also the input"),
         ("--capture out.wav", 2, "two outputs"),
-        ("--capture - --json", 2, "standard output"),
+        ("--capture new/", 1, "is a folder"),
+        ("--loss -5", 2, "0 to 100"),
+        ("--profile classic --bitrate 16", 2, "--spacing"),
     ] {
         scratch.fails(&format!("simulate in.wav -o out.wav {options}"), code, complaint);
     }

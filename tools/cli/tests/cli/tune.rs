@@ -34,6 +34,15 @@ fn the_default_search_covers_the_published_one_even_on_one_sample() {
 }
 
 #[test]
+fn the_advice_repeats_the_training_that_was_chosen() {
+    let scratch = Scratch::new();
+    scratch.write_wav("in.wav", 48_000, &glide(48_000, 2_000));
+    let table = scratch.succeeds("tune in.wav --spacings 20 --divisors 2 --nu 0.25 --cycles 3");
+    let advice = "--spacing 20 --width 10 --nu 0.25000 --buffer 160 --cycles 3\n";
+    assert!(table.ends_with(advice), "{table}");
+}
+
+#[test]
 fn silence_and_impossible_shapes_are_named() {
     let scratch = Scratch::new();
     scratch.write_wav("in.wav", 48_000, &[0; 4_800]);

@@ -19,7 +19,7 @@ use serde::Serialize;
 use super::link::Link;
 use super::source::{MAX_BLOCK_BYTES, Source};
 use super::{Direction, Record, Sighting, texts};
-use crate::text::printable;
+use crate::text::excerpt;
 
 const MAGIC_LEN: usize = 4;
 const MAX_INTERFACES: usize = 1_024;
@@ -309,7 +309,7 @@ impl<E, V: FnMut(Record<'_>) -> Result<(), E>> Reader<V> {
             Block::SectionHeader(section) => self.begin_section(&section),
             Block::InterfaceDescription(interface) => {
                 let name = interface.options.iter().find_map(|option| match option {
-                    InterfaceDescriptionOption::IfName(name) => Some(printable(name)),
+                    InterfaceDescriptionOption::IfName(name) => Some(excerpt(name)),
                     _ => None,
                 });
                 self.add_interface(interface.linktype, name)?;
@@ -343,7 +343,7 @@ impl<E, V: FnMut(Record<'_>) -> Result<(), E>> Reader<V> {
     fn begin_section(&mut self, section: &SectionHeaderBlock<'_>) {
         self.links.clear();
         let comments = section.options.iter().filter_map(|option| match option {
-            SectionHeaderOption::Common(CommonOption::Comment(text)) => Some(printable(text)),
+            SectionHeaderOption::Common(CommonOption::Comment(text)) => Some(excerpt(text)),
             _ => None,
         });
         self.info.comments.extend(comments.take(MAX_COMMENTS - self.info.comments.len()));

@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::text::{counted, percent, printable, share};
+use crate::text::{counted, excerpt, percent, share};
 use crate::{Summary, page};
 
 const STYLE: &str = include_str!("../../assets/report/report.css");
@@ -50,7 +50,7 @@ pub(super) fn page(
     };
     let subtitle = format!("{} in {:.1} s", counted(summary.frames, "frame"), summary.duration_s);
     let stream = summary.focus().map(|stream| format!(" · {}", stream.title())).unwrap_or_default();
-    page::render("inspect", &printable(name), &(subtitle + &stream), body)
+    page::render("inspect", &excerpt(name), &(subtitle + &stream), body)
 }
 
 fn headline(summary: &Summary) -> Vec<(&'static str, String)> {

@@ -1,8 +1,9 @@
 //! `gaussip board log`.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
 use anyhow::Result;
+use gaussip::output::Results;
 use gaussip::serial::Board;
 use gaussip_console::{Reply, Request};
 
@@ -18,15 +19,15 @@ pub(super) struct Args {
 
 pub(super) fn run(board: &mut Board, args: &Args) -> Result<()> {
     if let Some(crash) = last_crash(board)? {
-        writeln!(stdout(), "last crash (of {}): {}", crash.count, crash.reason)?;
+        writeln!(Results, "last crash (of {}): {}", crash.count, crash.reason)?;
     }
     let (mut from, mut uptime_ms) = (0, 0);
     loop {
         if let Reply::Log(Some(line)) = board.request(Request::Log { from })? {
             if line.number > from {
-                writeln!(stdout(), "({} lines are no longer kept)", line.number - from)?;
+                writeln!(Results, "({} lines are no longer kept)", line.number - from)?;
             }
-            writeln!(stdout(), "{:10.3}  {}", line.time.as_secs_f64(), line.text)?;
+            writeln!(Results, "{:10.3}  {}", line.time.as_secs_f64(), line.text)?;
             from = line.number.saturating_add(1);
         } else if args.follow {
             std::thread::sleep(POLL_PERIOD);

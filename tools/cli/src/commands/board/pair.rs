@@ -1,10 +1,11 @@
 //! `gaussip board pair`.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
 use gaussip::args::Home;
 use gaussip::keys::{self, KeyStore, Naming, system_rng};
+use gaussip::output::Results;
 use gaussip::serial::Board;
 use gaussip::{interrupt, note};
 use gaussip_console::{Fault, LinkState, Refusal, Request, Status, Text};
@@ -98,7 +99,7 @@ fn over_the_air(board: &mut Board, before: &Status, code: Option<Code>) -> Resul
     interrupt::defer();
     board.request(Request::PairByCode { code: Text::new(&code), is_host })?;
     if is_host {
-        writeln!(stdout(), "{code}")?;
+        writeln!(Results, "{code}")?;
         note!("At the other board, run: gaussip board pair --code {code}");
     }
     let after =

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use gaussip::args::{Array, Force, Json, WrongCall, within};
 use gaussip::audio::{ArrayInput, AudioFile, WavOutput, to_i16};
 use gaussip::terminal::{FrameProgress, printable};
-use gaussip::{input, note};
+use gaussip::input;
 use gaussip_array::{Direction, FRAME_SAMPLES, MAX_TALKERS, Paper, RATE_HZ, Separator, Steered};
 use serde::Serialize;
 
@@ -39,7 +39,7 @@ pub(crate) struct Args {
     output: PathBuf,
 
     /// How many talk, 1 to 3 [default: counted, or 2 with --method paper]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = within(1..=MAX_TALKERS, "talkers"))]
     talkers: Option<usize>,
 
@@ -99,12 +99,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if report.is_err() && is_new {
         let _ = fs::remove_dir(folder);
     }
-    let report = report?;
-    if args.html.as_deref().is_some_and(input::is_standard_stream) {
-        note!("{}", args.json.render(&report)?);
-        return Ok(());
-    }
-    args.json.print(&report)
+    args.json.print(&report?)
 }
 
 fn write_files(

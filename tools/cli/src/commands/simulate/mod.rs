@@ -6,12 +6,11 @@ mod summary;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use gaussip::args::{Codec, Force, Json, Link, WrongCall};
+use anyhow::Result;
+use gaussip::args::{Codec, Force, Json, Link};
 use gaussip::audio::{Aim, AudioFile, WavOutput};
-use gaussip::input::is_standard_stream;
 use gaussip::tap::Tap;
-use gaussip::{keys, note, terminal};
+use gaussip::{keys, terminal};
 use gaussip_node::Medium;
 use gaussip_sim::{Board, Scenario, Simulation};
 
@@ -62,24 +61,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
         capture: capture.as_deref(),
         keylog: keylog.as_deref(),
     };
-    let uses_stdout = [Some(paths.heard), paths.speaker, paths.capture, paths.keylog]
-        .into_iter()
-        .flatten()
-        .any(is_standard_stream);
-    ensure!(
-        !(uses_stdout && args.json.json),
-        WrongCall("--json needs standard output for itself; write the outputs to files".into())
-    );
-
     let scenario = Scenario::new(args.link.plan(&args.codec)?);
     let scenario = args.air.apply(Scenario { secrecy: args.link.secrecy(), ..scenario })?;
     let inputs: Vec<&Path> = [&*args.input].into_iter().chain(args.air.trace_path()).collect();
     let outputs = Outputs::create(paths, &scenario, args.force, &inputs)?;
     let summary = stream(scenario, &args.input, args.link.talker.aim()?, outputs)?;
-    if uses_stdout {
-        note!("{summary}");
-        return Ok(());
-    }
     args.json.print(&summary)
 }
 

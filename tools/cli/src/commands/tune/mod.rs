@@ -88,9 +88,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
         page.write_all(page::render(&input::name(name), &excerpt, &report).as_bytes())?;
         page.commit()?;
     }
-    if args.html.is_some_and(|path| input::is_standard_stream(&path)) {
-        return Ok(());
-    }
     args.json.print(&report)
 }
 

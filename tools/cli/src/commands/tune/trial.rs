@@ -94,9 +94,17 @@ impl Trial {
         format!("SN {}, s = SN/{}", self.spacing, self.divisor)
     }
 
-    /// The arguments that choose this spacing and width in other commands.
+    /// The arguments that choose this network in other commands.
     pub(super) fn arguments(&self) -> String {
         let width = (self.width * 1_000.0).round() / 1_000.0;
-        format!("--profile classic --spacing {} --width {width}", self.spacing)
+        let ClassicShape { spacing, learning_rate, buffer, cycles, .. } = self.shape;
+        let chosen = format!("--profile classic --spacing {spacing} --width {width}");
+        if (ClassicShape { learning_rate, buffer, cycles, ..ClassicShape::PUBLISHED })
+            == ClassicShape::PUBLISHED
+        {
+            return chosen;
+        }
+        let nu = f64::from(learning_rate) / 65_536.0;
+        format!("{chosen} --nu {nu:.5} --buffer {buffer} --cycles {cycles}")
     }
 }

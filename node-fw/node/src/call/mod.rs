@@ -78,6 +78,7 @@ pub(crate) struct Call {
 }
 
 impl Call {
+    /// A call that plays nothing before [`restart_receiver`](Self::restart_receiver).
     pub(crate) fn new(
         config: &Config,
         terms: Terms,
@@ -93,7 +94,7 @@ impl Call {
         Self {
             terms,
             is_caller,
-            receiver: receiver(&plan, config.medium, is_caller),
+            receiver: Receiver::without_audio(&plan, config.medium.pacing()),
             heard_at: now,
             is_linked: true,
             is_on_hold: false,
@@ -113,10 +114,15 @@ impl Call {
         }
     }
 
-    /// Forgets the peer's stream, because the peer restarted and begins a new one.
+    /// Expects a new stream: the peer's first, or one that it begins after a restart.
     pub(crate) fn restart_receiver(&mut self) {
         self.count_on_from(&self.status());
-        self.receiver = receiver(&self.terms.plan, self.medium, self.is_caller);
+        let plan = &self.terms.plan;
+        self.receiver.restart(if self.is_caller {
+            plan.listener_speaks()
+        } else {
+            plan.caller_speaks()
+        });
         self.signalling = Signalling::new(self.terms.plan.settings());
     }
 
@@ -331,14 +337,5 @@ impl Call {
         };
         let body_len = body.emit(&mut buffer[DATA_HEADER_BYTES..]);
         &mut buffer[..DATA_HEADER_BYTES + body_len + TAG_BYTES]
-    }
-}
-
-fn receiver(plan: &Plan, medium: Medium, is_caller: bool) -> Receiver {
-    let peer_speaks = if is_caller { plan.listener_speaks() } else { plan.caller_speaks() };
-    if peer_speaks {
-        Receiver::new(plan, medium.pacing())
-    } else {
-        Receiver::without_audio(plan, medium.pacing())
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Schedule {
     pace: Pace,
     /// The tick of the next slot.
     tick: u32,
+    /// When that slot starts. It is kept, since hosts ask often and it takes long divisions.
+    next_slot: Duration,
     tuning: Tuning,
     /// Present at a leader that may change channel.
     watch: Option<ChannelWatch>,
@@ -69,6 +71,7 @@ impl Schedule {
             may_move: medium.may_move(),
             pace: Pace::Own(start),
             tick: 0,
+            next_slot: start,
             tuning: Tuning::new(channel),
             watch: None,
             moves: 0,
@@ -93,25 +96,27 @@ impl Schedule {
             self.tick = position.0 + 1;
         }
         self.pace = Pace::Following(clock);
+        self.skip(0);
     }
 
     /// When the next slot starts.
     pub(super) fn next_slot(&self) -> Duration {
-        match self.pace {
-            Pace::Own(_) => self.tick_start(self.tick),
-            Pace::Following(_) => self.tick_start(self.tick) + self.slots.reply_offset(),
-        }
+        self.next_slot
     }
 
     /// Leaves out `ticks` slots.
     pub(super) fn skip(&mut self, ticks: u32) {
         self.tick += ticks;
+        self.next_slot = match self.pace {
+            Pace::Own(_) => self.tick_start(self.tick),
+            Pace::Following(_) => self.tick_start(self.tick) + self.slots.reply_offset(),
+        };
     }
 
     /// Takes the next slot.
     pub(super) fn take_turn(&mut self, tie_break: u8) -> Turn {
         let (tick, start, before) = (self.tick, self.next_slot(), self.channel());
-        self.tick += 1;
+        self.skip(1);
         let second = self.slots.leader_offset(1);
         let turn = if self.is_caller {
             let channel = self.tuning.begin_tick(tick);

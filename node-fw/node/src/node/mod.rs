@@ -199,11 +199,17 @@ impl<N: Network, P: AsRef<[Pairing]>> Node<N, P> {
     fn connect(&mut self, terms: Terms, channel: Channel) {
         let is_caller = self.session.is_caller();
         self.network.reset(terms.plan.settings().profile);
+        self.replace_call(terms, is_caller, channel).restart_receiver();
+        (self.dial, self.search, self.bell) = (None, None, None);
+        self.emit(Event::Connected { peer: terms.peer.index, plan: terms.plan, is_caller });
+    }
+
+    #[inline(never)] // A call is large, and its copy must leave the stack before its playout comes.
+    fn replace_call(&mut self, terms: Terms, is_caller: bool, channel: Channel) -> &mut Call {
         let earlier = self.call.as_ref().map(Call::status).filter(|call| !call.settings.probe);
         let call = self.call.insert(Call::new(&self.config, terms, is_caller, channel, self.now));
         earlier.iter().for_each(|earlier| call.count_on_from(earlier));
-        (self.dial, self.search, self.bell) = (None, None, None);
-        self.emit(Event::Connected { peer: terms.peer.index, plan: terms.plan, is_caller });
+        call
     }
 
     /// Drops the call and its keys, and goes back to listening if that was asked for.

@@ -113,6 +113,12 @@ impl Receiver {
         Self { plan: *plan, pacing, playout: None, tally, stream: None, counters }
     }
 
+    /// Forgets the stream and its counts. It works in place, since a playout is large.
+    pub(crate) fn restart(&mut self, has_audio: bool) {
+        (self.tally, self.counters) = Default::default();
+        self.start_afresh(has_audio);
+    }
+
     /// Takes the body of an authentic packet that ended at `arrival`, and returns its position.
     pub fn handle_body(&mut self, arrival: Duration, body: &Body<'_>) -> Position {
         let format = self.plan.format();
@@ -132,9 +138,9 @@ impl Receiver {
                 }
                 position.0 += Tick::LAP;
             }
-            self.start_afresh();
+            self.start_afresh(self.playout.is_some());
         } else if self.is_outrun_by(position) {
-            self.start_afresh();
+            self.start_afresh(self.playout.is_some());
         }
         let stream = self
             .stream
@@ -292,9 +298,9 @@ impl Receiver {
     }
 
     #[inline(never)] // A playout is large, and must not add to the stack of every packet.
-    fn start_afresh(&mut self) {
+    fn start_afresh(&mut self, has_audio: bool) {
         self.stream = None;
-        self.playout = self.playout.is_some().then(|| Playout::new(self.plan.format()));
+        self.playout = has_audio.then(|| Playout::new(self.plan.format()));
     }
 
     /// The stream and its clock, while the delay is free to change.

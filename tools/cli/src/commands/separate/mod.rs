@@ -10,8 +10,8 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, ensure};
 use gaussip::args::{Array, Force, Json, WrongCall, within};
 use gaussip::audio::{ArrayInput, AudioFile, WavOutput, to_i16};
-use gaussip::terminal::{FrameProgress, printable};
 use gaussip::input;
+use gaussip::terminal::{FrameProgress, printable};
 use gaussip_array::{Direction, FRAME_SAMPLES, MAX_TALKERS, Paper, RATE_HZ, Separator, Steered};
 use serde::Serialize;
 

@@ -131,3 +131,17 @@ fn a_stall_of_any_length_leaves_no_second_gap_and_no_delay() {
         );
     }
 }
+
+/// The burst is late in two seconds, so it counts as jitter for a while.
+#[test]
+fn a_slow_burst_after_a_long_stall_leaves_no_second_gap() {
+    let mut pair = call(false, |now| {
+        let sent_at = if now < ms(3_000) { now } else { ms(5_830) + (now - ms(3_000)) / 10 };
+        Some(ms(1) + sent_at.saturating_sub(now))
+    });
+    pair.run_for(ms(6_800) - pair.now);
+    let before = pair.sides[LISTENER].call().heard;
+    pair.run_for(ms(2_000));
+    let heard = pair.sides[LISTENER].call().heard;
+    assert_eq!((heard.concealed, heard.stalled), (before.concealed, before.stalled));
+}

@@ -147,6 +147,11 @@ impl Plan {
         self.caller_speaks() && !self.is_one_way()
     }
 
+    /// Whether the caller, or else the listener, sends audio.
+    pub fn speaks(&self, is_caller: bool) -> bool {
+        if is_caller { self.caller_speaks() } else { self.listener_speaks() }
+    }
+
     /// Whether the listener's packets hold control bytes only.
     pub(crate) fn is_one_way(&self) -> bool {
         self.settings.one_way || self.format.parts() > 1

@@ -222,8 +222,7 @@ impl<B: Bus + Clone> Live<B> {
                 let profile = plan.settings().profile;
                 node.set_timing(if profile == Profile::Music { MUSIC_TIMING } else { TIMING });
                 self.sound.restart(profile);
-                self.speaks =
-                    if *is_caller { plan.caller_speaks() } else { plan.listener_speaks() };
+                self.speaks = plan.speaks(*is_caller);
             }
             self.notify(Notice::Call(event));
         }

@@ -117,12 +117,7 @@ impl Call {
     /// Expects a new stream: the peer's first, or one that it begins after a restart.
     pub(crate) fn restart_receiver(&mut self) {
         self.count_on_from(&self.status());
-        let plan = &self.terms.plan;
-        self.receiver.restart(if self.is_caller {
-            plan.listener_speaks()
-        } else {
-            plan.caller_speaks()
-        });
+        self.receiver.restart(self.terms.plan.speaks(!self.is_caller));
         self.signalling = Signalling::new(self.terms.plan.settings());
     }
 

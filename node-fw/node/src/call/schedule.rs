@@ -92,11 +92,9 @@ impl Schedule {
 
     /// Takes the leader's clock after its packet of `position`.
     pub(super) fn follow(&mut self, clock: PeerClock, position: Position) {
-        if matches!(self.pace, Pace::Own(_)) {
-            self.tick = position.0 + 1;
-        }
+        let tick = if matches!(self.pace, Pace::Own(_)) { position.0 + 1 } else { self.tick };
         self.pace = Pace::Following(clock);
-        self.skip(0);
+        self.set_tick(tick);
     }
 
     /// When the next slot starts.
@@ -106,17 +104,13 @@ impl Schedule {
 
     /// Leaves out `ticks` slots.
     pub(super) fn skip(&mut self, ticks: u32) {
-        self.tick += ticks;
-        self.next_slot = match self.pace {
-            Pace::Own(_) => self.tick_start(self.tick),
-            Pace::Following(_) => self.tick_start(self.tick) + self.slots.reply_offset(),
-        };
+        self.set_tick(self.tick + ticks);
     }
 
     /// Takes the next slot.
     pub(super) fn take_turn(&mut self, tie_break: u8) -> Turn {
         let (tick, start, before) = (self.tick, self.next_slot(), self.channel());
-        self.skip(1);
+        self.set_tick(tick + 1);
         let second = self.slots.leader_offset(1);
         let turn = if self.is_caller {
             let channel = self.tuning.begin_tick(tick);
@@ -181,6 +175,15 @@ impl Schedule {
         } else {
             Some(Control::AcceptMove(on_air(planned)))
         }
+    }
+
+    /// Keeps `next_slot` in step with `tick` and `pace`.
+    fn set_tick(&mut self, tick: u32) {
+        self.tick = tick;
+        self.next_slot = match self.pace {
+            Pace::Own(_) => self.tick_start(tick),
+            Pace::Following(_) => self.tick_start(tick) + self.slots.reply_offset(),
+        };
     }
 
     fn tick_start(&self, tick: u32) -> Duration {

@@ -25,10 +25,9 @@ pub(super) struct Sender {
 impl Sender {
     pub(super) fn new(plan: &Plan, is_caller: bool) -> Self {
         let format = plan.format();
-        let speaks = if is_caller { plan.caller_speaks() } else { plan.listener_speaks() };
         let replies_only = !is_caller && plan.is_one_way();
         Self {
-            encoder: speaks.then(|| Encoder::new(format)),
+            encoder: plan.speaks(is_caller).then(|| Encoder::new(format)),
             payloads: [0; MAX_TICK_BYTES],
             payload_bytes: if replies_only { 0 } else { format.payload_bytes() },
             parts: format.parts(),

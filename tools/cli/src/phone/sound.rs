@@ -42,8 +42,7 @@ impl Sound {
 
     /// Opens the ends that a call with this plan uses.
     pub(super) fn open(&mut self, plan: &Plan, is_caller: bool) -> Result<()> {
-        let speakers = (plan.caller_speaks(), plan.listener_speaks());
-        let (speaks, hears) = if is_caller { speakers } else { (speakers.1, speakers.0) };
+        let (speaks, hears) = (plan.speaks(is_caller), plan.speaks(!is_caller));
         let profile = plan.settings().profile;
         (self.feed, self.is_caller, self.has_warned) = (Feed::Silence, is_caller, false);
         if hears {
